@@ -53,9 +53,10 @@ class Report:
         """Write ``<stem>.png`` and ``<stem>.pdf``, show the picture and close the figure."""
         undated = {"CreationDate": None, "Creator": None, "Producer": None}
         fig.savefig(self.folder / f"{stem}.pdf", dpi=200, bbox_inches="tight", metadata=undated)
-        (self.folder / f"{stem}.png").write_bytes(_png(fig, dpi=200))
+        png = self.folder / f"{stem}.png"
+        fig.savefig(png, dpi=160, bbox_inches="tight", metadata={"Software": None})
         if ipython := sys.modules.get("IPython.display"):
-            picture = base64.b64encode(_png(fig, dpi=90)).decode()
+            picture = base64.b64encode(_preview(fig)).decode()
             # nbval compares the text, so a changed name or caption is noticed.
             data = {"image/png": picture, "text/plain": f"<Figure {stem}: {caption}>"}
             ipython.display(data, metadata={"image/png": {"alt": caption, "stem": stem}}, raw=True)
@@ -74,12 +75,12 @@ class Report:
         raise FileNotFoundError(f"There is no figures/{stem}.csv. `make reproduce` writes it.")
 
 
-def _png(fig: Figure, dpi: int) -> bytes:
-    """The figure in 256 colors: it looks the same at a third of the size."""
+def _preview(fig: Figure) -> bytes:
+    """A PNG in 256 colors, a third of the usual size, which keeps notebooks small."""
     full, compact = io.BytesIO(), io.BytesIO()
-    fig.savefig(full, format="png", dpi=dpi, bbox_inches="tight")
-    image = Image.open(full).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
-    image.save(compact, "png", optimize=True, dpi=(dpi, dpi))
+    fig.savefig(full, format="png", dpi=90, bbox_inches="tight")
+    image = Image.open(full).convert("RGB").quantize(256, Image.Quantize.MEDIANCUT, kmeans=1)
+    image.save(compact, "png", optimize=True)
     return compact.getvalue()
 
 
