@@ -1,0 +1,237 @@
+"""Files as people save them give the clean file's result, or a message that names the cause."""
+
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vqlib import datasets
+from vqlib.datasets import formats, read_table
+
+CLEAN = """\
+sample,Länge,count,site,class
+007,5.1,1200,north,setosa
+008,-0.25,35,south,café
+009,7.0,48000,north,NA
+010,,7,south,setosa
+011,6.3,2500,north,
+012,5.8,12,south,café
+"""
+FEATURES = pd.DataFrame(
+    {
+        "Länge": [5.1, -0.25, 7.0, np.nan, 6.3, 5.8],
+        "count": [1200.0, 35, 48000, 7, 2500, 12],
+        "site": ["north", "south"] * 3,
+    },
+    index=pd.Index(["007", "008", "009", "010", "011", "012"], name="sample"),
+)
+LABELS = pd.Series(["setosa", "café", "NA", "setosa", np.nan, "café"], FEATURES.index, name="class")
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(content, name="my.csv", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(tmp_path / name, **options)
+
+    return write_and_read
+
+
+def write_workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def assert_clean(X, y):
+    pd.testing.assert_frame_equal(X, FEATURES, check_exact=True)
+    pd.testing.assert_series_equal(y, LABELS)
+
+
+SAME = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "decimal commas": GERMAN,
+    "thousands points": GERMAN.replace("1200", "1.200").replace("48000", "48.000,0"),
+    "thousands spaces": GERMAN.replace("48000", "48\u00a0000"),
+    "thousands commas": CLEAN.replace("48000", '"48,000"'),
+    "title": "Plants, 2020\n\n" + GERMAN,
+    "padded title": "Plants,,,,\nExported,2020,,,\n,,,,\n" + CLEAN,
+    "excel's sep line": "sep=;\n" + GERMAN,
+    "empty rows": CLEAN.replace("\n009", "\n\n,,,,\n  \n009") + ",,,,\n",
+    "empty columns": "".join(f",{line},\n" for line in CLEAN.splitlines()),
+    "spaces": CLEAN.replace(",", " , "),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "question marks": CLEAN.replace(",,", ",?,").replace(",\n", ",?\n"),
+    "r's missing number": CLEAN.replace(",,", ",NA,"),
+    "minus sign": CLEAN.replace("-", "−"),
+    "separate accent": CLEAN.replace("é", "e\u0301", 1),
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")},
+}
+
+
+@pytest.mark.parametrize("name", SAME)
+@pytest.mark.parametrize("options", [{"label": "CLASS", "id": "Sample"}, {"id": 0}])
+def test_gives_the_clean_result(read, name, options):
+    assert_clean(*read(SAME[name], **options))
+
+
+REFUSED = [
+    (CLEAN.replace("6.3", "about 6"), r"Row 6, column 'Länge': 'about 6' is not a number"),
+    (CLEAN.replace("6.3", "1e999"), r"Row 6, column 'Länge': '1e999' is infinite"),
+    (CLEAN.replace("6.3", '"6,3"'), r"Row 6, column 'Länge': '6,3' does not fit"),
+    (CLEAN.replace("6.3", "6,3").replace("north,\n", "north,x\n"), r"Row 6.* has 6 cells"),
+    (CLEAN.replace("7.0,", ""), r"Row 4.* has 4 cells"),
+    (CLEAN.replace("north,NA", '"north,NA'), r"quotation marks from line 4"),
+    (CLEAN + "Total,23.95,51754,,\n", r"Row 8 is a summary"),
+    (CLEAN.replace("setosa", "Setosa", 1), r"Row 5, column 'class': 'setosa' looks like 'Setosa'"),
+    (CLEAN.replace("north", "north.", 1), r"column 'site': 'north' looks like 'north.'"),
+    (CLEAN.replace("count", "site"), r"Several columns are named 'site'"),
+    ("a,class\n(5),x\n(6),y\n7,x\n", r"Row 2, column 'a': '\(5\)' is not a number"),
+    ("a;class\n1,234;x\n2,500;y\n", r"'1,234' may have a decimal or a thousands mark"),
+    ("a;class\n1.234;x\n2.500;y\n", r"'1.234' may have a decimal or a thousands mark"),
+    ('a,class\n"1,234",x\n12,y\n', r"'1,234' may have a decimal or a thousands mark"),
+    ("400,410,420,430\n.1,.2,.1,1\n.3,.2,.1,2\n", r"header=True or header=False"),
+    ("a,name\n" + "".join(f"1,n{i}\n" for i in range(20)), r"'name', has 20 distinct values"),
+    ("a,b\n" + "".join(f"1,{i % 20}.5\n" for i in range(99)), r"does not look like classes"),
+    ("a b class\n1 2 x\n3 4 x\n", r"no feature column"),
+    ("a,b,class\n", r"no rows of data"),
+    ("", r"empty"),
+    (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), r"Save it as CSV"),
+]
+
+
+@pytest.mark.parametrize("content, message", REFUSED)
+def test_names_the_cause(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    "cell, decimal, value",
+    [("1,234", ",", 1.234), ("1,234", ".", 1234), ("1.234", ",", 1234), ("1.234", ".", 1.234)],
+)
+def test_decimal_settles_an_ambiguous_number(read, cell, decimal, value):
+    assert read(f"a;class\n{cell};x\n", decimal=decimal)[0]["a"].tolist() == [value]
+
+
+def test_a_file_separated_by_commas_has_decimal_points(read):
+    assert read("a,class\n1.234,x\n")[0]["a"].tolist() == [1.234]
+
+
+def test_other_arguments_settle_their_messages(read):
+    X, y = read("doors,class\n2,Abc\n4,ABC\n5more,Abc\n", text=["doors", "class"])
+    assert (list(X["doors"]), list(y)) == (["2", "4", "5more"], ["Abc", "ABC", "Abc"])
+    assert read("a,class\n1,あ\n".encode("cp932"), encoding="cp932")[1][0] == "あ"
+    assert list(read("x,y\nunit,\na,class\n1,k\n", header=2)[0]) == ["a"]
+    assert read("1,2\n3,4\n", header=0, label=None)[0].to_dict("list") == {"1": [3], "2": [4]}
+    assert len(read("a,b\nc,d\n", header=False)[0]) == len(read("a,b\nc,d\n", header=None)[0]) == 2
+    with pytest.raises(ValueError, match=r"no column 'kind'. The columns are \['sample'"):
+        read(CLEAN, label="kind")
+
+
+def test_labels_and_codes_stay_text(read):
+    X, y = read("code,a,class\n007,1,01\n12,2,-1\n13,3,None\n")
+    assert (list(X["code"]), list(y)) == (["007", "12", "13"], ["01", "-1", "None"])
+    assert read(CLEAN, label=None)[1] is None
+
+
+@pytest.mark.parametrize("name", datasets.NAMES)
+@pytest.mark.parametrize("header", [True, False])
+def test_finds_out_whether_real_data_has_a_header(read, name, header):
+    X, y = datasets.load(name)
+    found, labels = read(X.join(y).to_csv(index=False, header=header))
+    np.testing.assert_array_equal(found, X)
+    assert list(labels) == list(y)
+
+
+def test_a_first_row_with_blanks_is_not_taken_for_a_title(read):
+    assert len(read("1,,,\n1,2,1,a\n3,1,2,a\n")[0]) == 3
+
+
+@pytest.mark.parametrize("classes", ["ab", "12"])
+def test_wavelengths_are_a_header(read, classes):
+    rows = "".join(f"0.{i},0.5,0.2,{classes[i % 2]}\n" for i in range(8))
+    X, _ = read("400,410.5,420,class\n" + rows)
+    assert (list(X), len(X)) == (["400", "410.5", "420"], 8)
+
+
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1), st.booleans())
+def test_numbers_are_read_exactly(tmp_path_factory, values, german):
+    path = tmp_path_factory.mktemp("numbers") / "my.csv"
+    content = "a;class\n0.5;x\n" + "".join(f"{value!r};x\n" for value in values)
+    path.write_text(content.replace(".", ",") if german else content)
+    assert read_table(path)[0]["a"].tolist() == [0.5, *values]
+
+
+def test_workbook(tmp_path):
+    table = FEATURES.join(LABELS).reset_index().astype(object)
+    rows = [["Plants"], [], list(table), *table.where(table.notna(), None).to_numpy().tolist()]
+    path = write_workbook(tmp_path / "my.XLSX", notes=[["Read me"]], plants=rows)
+    assert_clean(*read_table(path, id="sample"))
+    write_workbook(path, other=[["a", "class"], [1.234, 2.0]], plants=rows)
+    assert_clean(*read_table(path, id="sample", sheet="Plants"))
+    X, y = read_table(path, sheet=0)
+    assert (X["a"][0], y[0]) == (1.234, "2")
+    with pytest.raises(ValueError, match=r"Several sheets.*'other', 'plants'"):
+        read_table(path)
+    with pytest.raises(ValueError, match="no sheet 'x'"):
+        read_table(path, sheet="x")
+    path.write_bytes(path.read_bytes()[:500])
+    with pytest.raises(ValueError, match="damaged"):
+        read_table(path)
+
+
+ARFF = """\
+% As Weka accepts it.
+@RELATION\tmy plants
+@ATTRIBUTE\tsample\tSTRING
+@attribute 'Länge' integer [0, 9]
+@attribute count real
+@attribute site {north, south} % where
+@attribute class{setosa,'café',NA}
+@data
+""" + CLEAN.split("\n", 1)[1].replace(",,", ",?,").replace(",\n", ",?\n")
+
+
+def test_arff(read):
+    assert_clean(*read(ARFF, "my.arff", id="sample"))
+    assert_clean(*read(ARFF.replace("\n", "\r\n").encode("utf-16"), "my.arff", id="sample"))
+    with pytest.raises(ValueError, match="west.*line 10"):
+        read(ARFF.replace("35,south", "35,west"), "my.arff")
+    with pytest.raises(ValueError, match="line 11"):
+        read(ARFF.replace("7.0", "seven"), "my.arff")
+    X, y = read("@relation r\n@attribute a {1,2}\n@attribute c {x,y}\n@data\n{1 y}\n", "my.arff")
+    assert (X["a"][0], y[0]) == ("1", "y")
+
+
+def test_limits(tmp_path, read, monkeypatch):
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(formats.MAX_FILE_BYTES + 1)
+    with pytest.raises(ValueError, match="more than 300,000,000 bytes"):
+        read_table(tmp_path / "huge.csv")
+
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD5000"] = 1
+    book.save(tmp_path / "far.xlsx")
+    with pytest.raises(ValueError, match="more than 10,000,000 cells"):
+        read_table(tmp_path / "far.xlsx")
+    with pytest.raises(ValueError, match="more than 10,000,000 cells"):
+        read("," * 10_000 + "\n" + "1\n" * 10_000)
+
+    monkeypatch.setattr(formats, "MAX_FILE_BYTES", 100_000)
+    with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", " " * 200_000)
+    with pytest.raises(ValueError, match="bytes when unpacked"):
+        read_table(tmp_path / "packed.xlsx")
