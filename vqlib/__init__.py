@@ -1,1 +1,49 @@
-"""Semi-supervised vector quantization."""
+"""Semi-supervised vector quantization: a reproducible companion to two papers of 2011."""
+
+import importlib
+from types import ModuleType
+
+from vqlib import datasets, dissimilarities, equations
+from vqlib.core.topologies import Topology, grid, tree, tree_from_children
+from vqlib.datasets import read_table
+from vqlib.models.cluster_then_label import ClusterThenLabel
+from vqlib.models.few_labels import LabeledKFold, hide_labels
+from vqlib.models.forerunners import FLNG, FLSOM, LASSO
+from vqlib.models.fuzzy_supervised import FSNG, FSSOM
+from vqlib.models.lvq import GLVQ, LVQ1
+from vqlib.models.quantizers import SOM, TTOSOM, NeuralGas
+from vqlib.storage import load, save
+
+__version__ = "0.1.0"
+__all__ = [
+    "FLNG",
+    "FLSOM",
+    "FSNG",
+    "FSSOM",
+    "GLVQ",
+    "LASSO",
+    "LVQ1",
+    "SOM",
+    "TTOSOM",
+    "ClusterThenLabel",
+    "LabeledKFold",
+    "NeuralGas",
+    "Topology",
+    "datasets",
+    "dissimilarities",
+    "equations",
+    "grid",
+    "hide_labels",
+    "load",
+    "read_table",
+    "save",
+    "tree",
+    "tree_from_children",
+]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Load these at first use, since `plot` and `report` bring in Matplotlib."""
+    if name in ("baselines", "experiments", "plot", "report"):
+        return importlib.import_module(f"vqlib.{name}")
+    raise AttributeError(f"module 'vqlib' has no attribute {name!r}")

@@ -32,5 +32,5 @@ def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
     if name not in known:
         raise ValueError(f"There is no data set {name!r}. Choose from {', '.join(known)}.")
     with (files("vqlib.datasets") / "data" / f"{name}.csv").open("rb") as file:
-        table = pd.read_csv(file, dtype={"class": str}, float_precision="round_trip")
+        table = pd.read_csv(file, dtype=str)
     return table.drop(columns="class").astype(float), table["class"]

@@ -1,0 +1,1 @@
+"""The estimators: they validate, build arrays, and call `vqlib.core`."""

@@ -1,0 +1,44 @@
+"""Work through many rows a block at a time, so that memory does not grow with the data."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+import joblib
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from vqlib.core import Array
+
+Result = TypeVar("Result")
+BLOCK_SIZE = 2**19  # numbers in the widest array of a block
+
+
+def blocks(n_rows: int, width: int) -> list[slice]:
+    """Slices that cover the rows. They do not depend on the cores, so neither do sums over them."""
+    size = max(1, BLOCK_SIZE // width)
+    return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
+
+
+def take(X: Array, rows: slice | Array) -> Array:
+    """Some rows in float64, whatever X is stored as."""
+    return np.require(X[rows], np.float64, ["C", "W", "E"])
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def map_blocks(work: Callable[[slice], Result], n_rows: int, width: int) -> Iterator[Result]:
+    """The results of `work` on each block, in order, on as many threads as BLAS is allowed."""
+    slices = blocks(n_rows, width)
+    allowed = min((library["num_threads"] for library in _blas().info()), default=None)
+    n_threads = min(allowed or joblib.cpu_count(), len(slices))
+    with _blas().limit(limits=1):
+        if n_threads <= 1:
+            yield from map(work, slices)
+        else:
+            with ThreadPoolExecutor(n_threads) as pool:
+                yield from pool.map(work, slices)

@@ -1,0 +1,338 @@
+"""The loop of `loop.py` again, compiled with Numba, for the squared Euclidean distance.
+
+Prototypes are stored transposed, so that each inner loop runs across them. That vectorizes without
+`fastmath` and keeps the order of every sum, so results do not depend on the processor. The kernels
+share a file because Numba's cache does not notice edits in another.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numba
+import numpy as np
+
+from vqlib.core import Array
+
+if TYPE_CHECKING:
+    from vqlib.core.loop import Learner
+
+RULES = (
+    "Unsupervised",
+    "Concatenated",
+    "AddedLabelCost",
+    "Product",
+    "AttractOrRepel",
+    "RelativeMargin",
+)
+UNSUPERVISED, CONCATENATED, ADDED, PRODUCT, LVQ1, GLVQ = range(len(RULES))
+STEPS = ("plain", "paper", "scaled")
+PLAIN, PAPER, SCALED = range(len(STEPS))
+NEGLIGIBLE = 50.0  # a weight below exp(−50) is lost in rounding, so it is not computed
+
+
+def jit(function: Callable[..., Any]) -> Any:
+    """Compile at the first call, and keep the result on disk if any folder is writable."""
+    try:
+        return numba.njit(function, nogil=True, error_model="numpy", cache=True)
+    except RuntimeError:
+        return numba.njit(function, nogil=True, error_model="numpy")
+
+
+@jit
+def _compare(V: Array, t: int, Wt: Array, d: Array) -> None:
+    """Squared distances from row t of V, over its observed features and rescaled to all."""
+    n_features, n = Wt.shape
+    for j in range(n):
+        d[j] = 0.0
+    k = missing = 0
+    while k < n_features:
+        if k + 4 <= n_features and not math.isnan(
+            V[t, k] + V[t, k + 1] + V[t, k + 2] + V[t, k + 3]
+        ):
+            v0, v1, v2, v3 = V[t, k], V[t, k + 1], V[t, k + 2], V[t, k + 3]
+            for j in range(n):  # four features a pass: the same sum with fewer visits to d
+                x0, x1, x2, x3 = (
+                    v0 - Wt[k, j],
+                    v1 - Wt[k + 1, j],
+                    v2 - Wt[k + 2, j],
+                    v3 - Wt[k + 3, j],
+                )
+                d[j] = d[j] + x0 * x0 + x1 * x1 + x2 * x2 + x3 * x3
+            k += 4
+            continue
+        v0 = V[t, k]
+        if math.isnan(v0):
+            missing += 1
+        else:
+            for j in range(n):
+                d[j] += (v0 - Wt[k, j]) * (v0 - Wt[k, j])
+        k += 1
+    if 0 < missing < n_features:
+        for j in range(n):
+            d[j] *= n_features / (n_features - missing)
+
+
+@jit
+def _least(d: Array) -> int:
+    best, least = 0, d[0]
+    for j in range(len(d)):
+        if d[j] < least:
+            best, least = j, d[j]
+    return best
+
+
+@jit
+def _rank(D: Array, k: Array) -> None:
+    """Eq. (3) as written: counting vectorizes, and beats sorting up to about 1,000 prototypes."""
+    for j in range(len(D)):
+        own, closer = D[j], 0
+        for i in range(len(D)):
+            closer += D[i] < own
+        k[j] = closer
+
+
+@jit
+def _by_rank(D: Array, lam: float, k: Array, powers: Array, h: Array) -> None:
+    _rank(D, k)
+    power, decay = 1.0, math.exp(-1 / lam)
+    for rank in range(len(D)):
+        powers[rank] = power
+        power = power * decay if rank < NEGLIGIBLE * lam else 0.0
+    for j in range(len(D)):
+        h[j] = powers[k[j]]
+
+
+@jit
+def _around(distances: Array, winner: int, radius: float, bubble: bool, h: Array) -> None:
+    if bubble:
+        for j in range(len(h)):
+            h[j] = distances[winner, j] <= radius
+    else:
+        scale = 1 / (2 * max(radius, 1e-9) ** 2)
+        for j in range(len(h)):
+            exponent = distances[winner, j] ** 2 * scale
+            h[j] = math.exp(-exponent) if exponent < NEGLIGIBLE else 0.0
+
+
+@jit
+def _build_kernel(
+    distances: Array, radius: float, bubble: bool, row: Array, kernel_t: Array
+) -> None:
+    for r in range(len(row)):
+        _around(distances, r, radius, bubble, row)
+        total = 0.0
+        for j in range(len(row)):
+            total += row[j]
+        for j in range(len(row)):
+            kernel_t[j, r] = row[j] / total
+
+
+@jit
+def _around_heskes_winner(D: Array, kernel_t: Array, costs: Array, h: Array) -> None:
+    for r in range(len(D)):
+        costs[r] = 0.0
+    for j in range(len(D)):
+        own = D[j]
+        for r in range(len(D)):
+            costs[r] += kernel_t[j, r] * own
+    winner = _least(costs)
+    for j in range(len(D)):
+        h[j] = kernel_t[j, winner]
+
+
+@jit
+def _margin_pulls(d: Array, delta: Array, steepness: float, h: Array, pull: Array) -> None:
+    right = wrong = -1
+    for j in range(len(d)):
+        h[j] = pull[j] = 0.0
+        if delta[j] == 0 and (right < 0 or d[j] < d[right]):
+            right = j
+        if delta[j] > 0 and (wrong < 0 or d[j] < d[wrong]):
+            wrong = j
+    h[right] = h[wrong] = 1.0
+    total = d[right] + d[wrong]
+    if wrong >= 0 and total > 0:
+        cost = (1 + math.tanh(steepness / 2 * (d[right] - d[wrong]) / total)) / 2
+        slope = 2 * steepness * cost * (1 - cost) / total**2
+        pull[right], pull[wrong] = slope * d[wrong], -slope * d[right]
+
+
+@jit
+def _move(
+    V: Array,
+    t: int,
+    Wt: Array,
+    h: Array,
+    a: Array,
+    rate: float,
+    step: int,
+    boost: float,
+    mean_pull: float,
+) -> float:
+    """Turn the pulls `a` into step sizes, move toward row t of V, and return the mean pull."""
+    if step == SCALED:
+        pulls = weights = 0.0
+        for j in range(len(a)):
+            pulls, weights = pulls + abs(a[j]), weights + h[j]
+        mean_pull += (0.01 if mean_pull else 1.0) * (pulls / weights - mean_pull)
+        rate *= boost / (mean_pull if mean_pull else 1.0)
+        for j in range(len(a)):
+            a[j] = rate * a[j] / (1 + abs(rate * a[j]))
+    else:
+        for j in range(len(a)):
+            a[j] *= 2 * rate if step == PAPER else rate
+    first, last = len(a), 0  # only this span of prototypes moves at all
+    for j in range(len(a)):
+        first, last = min(first, j if a[j] else len(a)), max(last, j + 1 if a[j] else 0)
+    for k in range(len(Wt)):
+        v = V[t, k]
+        if not math.isnan(v):
+            for j in range(np.uint64(first), np.uint64(last)):  # unsigned, or it won't vectorize
+                Wt[k, j] += a[j] * (v - Wt[k, j])
+    return mean_pull
+
+
+@jit
+def _run(
+    Wt: Array, Yt: Array, V: Array, C: Array, rates: Array, widths: Array, gammas: Array,
+    rule: int, constants: tuple[float, float], distances: Array, bubble: bool, heskes: bool,
+    step: int, boost: float, mean_pulls: Array, scratch: Array, k: Array, kernel_t: Array,
+    nearest: Array,
+) -> None:  # fmt: skip
+    d, delta, D, h = scratch[0], scratch[1], scratch[2], scratch[3]
+    pull, label_pull, spare = scratch[4], scratch[5], scratch[6]
+    n = len(d)
+    for t in range(len(V)):
+        width, gamma = widths[t], gammas[t]
+
+        # Compare. With no label, every feature of C[t] is missing and δ is 0.
+        _compare(V, t, Wt, d)
+        if rule != UNSUPERVISED:
+            _compare(C, t, Yt, delta)
+        nearest[t] = winner = _least(d)
+        if rule == PRODUCT:
+            eps_label, eps_data = constants
+            for j in range(n):
+                D[j] = (gamma * delta[j] + eps_label) * (1 - gamma) * d[
+                    j
+                ] + gamma * eps_data * delta[j]
+        elif rule == CONCATENATED:
+            for j in range(n):
+                D[j] = d[j] + constants[0] * delta[j]
+        by_D = rule in (PRODUCT, CONCATENATED)
+
+        # Weigh.
+        if rule == LVQ1:
+            for j in range(n):
+                pull[j] = 0.0
+            pull[winner] = -1.0 if delta[winner] > 0 else 1.0
+        elif rule == GLVQ:
+            _margin_pulls(d, delta, constants[0], h, pull)
+        elif len(distances) == 0:
+            _by_rank(D if by_D else d, max(width, 1e-9), k, spare, h)
+        elif heskes:
+            if t == 0 or width != widths[t - 1]:
+                _build_kernel(distances, width, bubble, spare, kernel_t)
+            _around_heskes_winner(D if by_D else d, kernel_t, spare, h)
+        else:
+            _around(distances, _least(D) if by_D else winner, width, bubble, h)
+
+        if rule == PRODUCT:
+            eps_label, eps_data = constants
+            for j in range(n):
+                pull[j] = h[j] * ((1 - gamma) * (gamma * delta[j] + eps_label))
+                label_pull[j] = h[j] * (gamma * ((1 - gamma) * d[j] + eps_data))
+        elif rule == ADDED:
+            label_weight, reach = constants
+            for j in range(n):
+                label_pull[j] = gamma * label_weight * (math.exp(-d[j] / reach) if reach else h[j])
+                pull[j] = (1 - gamma) * h[j] - (label_pull[j] * delta[j] / reach if reach else 0.0)
+        elif rule < LVQ1:
+            for j in range(n):
+                pull[j], label_pull[j] = h[j], h[j] * constants[0]
+
+        # Move.
+        mean_pulls[0] = _move(V, t, Wt, h, pull, rates[t], step, 1.0, mean_pulls[0])
+        if UNSUPERVISED < rule < LVQ1 and not math.isnan(C[t, 0]):
+            mean_pulls[1] = _move(C, t, Yt, h, label_pull, rates[t], step, boost, mean_pulls[1])
+
+
+def _fresh(array: Array) -> Array:
+    """One type of array only, since each other type would be compiled anew."""
+    return np.require(array, np.float64, ["C", "W", "E"])
+
+
+def _aligned(array: Array) -> Array:
+    """A copy that starts on a cache line, so that no vector straddles two."""
+    room = np.empty(array.size + 8)
+    start = -room.ctypes.data % 64 // 8
+    copy = room[start : start + array.size].reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+def run(learner: Learner, V: Array, C: Array, rates: Array, widths: Array, gammas: Array) -> Array:
+    """Do what `loop.run` does."""
+    data, labels, n = learner.data, learner.labels, len(learner.data.W)
+    Wt, Yt = _aligned(data.W.T), _aligned(labels.W.T if labels else np.empty((0, n)))
+    on_map = vars(learner.neighborhood)
+    heskes = bool(on_map.get("heskes"))
+    mean_pulls = np.array([data.mean_pull, labels.mean_pull if labels else 0.0])
+    nearest = np.empty(len(V), dtype=np.int64)
+    _run(
+        Wt, Yt, *map(_fresh, (V, C, rates, widths, gammas)),
+        RULES.index(type(learner.rule).__name__),
+        (*map(float, vars(learner.rule).values()), 0.0, 0.0)[:2],
+        _fresh(on_map.get("distances", np.empty((0, 0)))), bool(on_map.get("bubble")), heskes,
+        STEPS.index(data.step), float(labels.boost if labels else 1), mean_pulls,
+        _aligned(np.zeros((7, n))), np.empty(n, dtype=np.uint64), np.empty((n * heskes, n)),
+        nearest,
+    )  # fmt: skip
+    for mover, transposed, mean_pull in zip(learner.movers, (Wt, Yt), mean_pulls, strict=False):
+        mover.W[:], mover.mean_pull = transposed.T, mean_pull
+    learner.steps_done += len(V)
+    return nearest
+
+
+@jit
+def _compare_rows(V: Array, Wt: Array, d: Array) -> None:
+    for t in range(len(V)):
+        _compare(V, t, Wt, d[t])
+
+
+def squared_distances(V: Array, W: Array) -> Array:
+    """From every row of V to every prototype."""
+    d = np.empty((len(V), len(W)))
+    _compare_rows(_fresh(V), _aligned(W.T), d)
+    return d
+
+
+@jit
+def _rank_rows(D: Array, k: Array) -> None:
+    for t in range(len(D)):
+        _rank(D[t], k[t])
+
+
+def ranks(D: Array) -> Array:
+    """The ranks within each row of D."""
+    k = np.empty(D.shape, dtype=np.uint64)
+    _rank_rows(_fresh(D), k)
+    return k.view(np.int64)
+
+
+@jit
+def recheck(V: Array, W: Array, guesses: Array, bounds: Array, nearest: Array) -> None:
+    """For each row, the truly nearest of the prototypes whose guess is within the row's bound."""
+    for t in range(len(V)):
+        bound, least = bounds[t], math.inf
+        for j in range(len(W)):
+            if not guesses[t, j] > bound:  # true for NaN too, so rows with gaps try them all
+                d = 0.0
+                for k in range(V.shape[1]):
+                    if not math.isnan(V[t, k]):
+                        d += (V[t, k] - W[j, k]) * (V[t, k] - W[j, k])
+                if d < least:
+                    nearest[t], least = j, d

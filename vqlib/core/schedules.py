@@ -1,0 +1,59 @@
+"""A schedule gives a parameter's value for each fraction of the training done, from 0 to 1."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vqlib.core import Array
+from vqlib.core.limits import check_number
+
+Schedule = Callable[[Array], Array]
+ScheduleLike = float | tuple[float, float] | Callable[[float], float]
+
+
+def linear(start: float, end: float) -> Schedule:
+    """Change by equal amounts."""
+    return lambda done: start + (end - start) * done
+
+
+def geometric(start: float, end: float) -> Schedule:
+    """Change by equal factors; linearly if one end is 0, which no factor reaches."""
+    if min(start, end) == 0:
+        return linear(start, end)
+    return lambda done: start * (end / start) ** done
+
+
+def ramp(top: float) -> Schedule:
+    """Rise from 0 to `top` in the first half, then stay: section 2.4's slow increase of γ."""
+    return lambda done: top * np.minimum(1, 2 * done)
+
+
+def stairs(schedule: Schedule, n_stairs: int = 200) -> Schedule:
+    """Hold each value for a while, so that what depends on it need not be recomputed."""
+    return lambda done: schedule(np.floor(done * n_stairs) / n_stairs)
+
+
+def as_schedule(
+    name: str, given: Any, shape: Callable[[float, float], Schedule], high: float = math.inf
+) -> Schedule:
+    """Read a user's constant, (start, end) or function, whose values must lie in [0, high]."""
+    if callable(given):
+        label = f"Each value of the function {name}"
+        return np.vectorize(lambda done: check_number(label, float(given(done)), high), "d")
+    ends = given if isinstance(given, tuple | list | np.ndarray) else (given, given)
+    if len(ends) != 2:
+        raise ValueError(f"{name} must be a number, (start, end) or a function, not {given!r}.")
+    return shape(check_number(name, ends[0], high), check_number(name, ends[1], high))
+
+
+class Schedules(NamedTuple):
+    """The three things that change during training."""
+
+    rate: Schedule
+    width: Schedule  # λ for ranks, the radius on a map
+    gamma: Schedule
+
+    def at(self, done: Any) -> list[Array]:
+        return [schedule(np.asarray(done, dtype=float)) for schedule in self]

@@ -1,0 +1,138 @@
+"""Make data partly labeled, and cross-validate on it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import BaseCrossValidator
+from sklearn.utils import check_consistent_length, check_random_state
+
+from vqlib.core import Array
+from vqlib.core.limits import check_count, check_number
+from vqlib.models.labels import read_labels
+
+
+def hide_labels(
+    y: Any, keep: float = 0.1, *, random_state: Any = None, unlabeled: Any = "auto"
+) -> Any:
+    """A copy of `y` in which each class keeps a share of its labels, and at least one.
+
+    Parameters
+    ----------
+    y : array, Series or DataFrame
+        Crisp or fuzzy labels. Some may be missing already.
+    keep : float in [0, 1], default=0.1
+    random_state : int, RandomState or None
+        With one seed, the labels kept at a small share are among those kept at a larger one.
+    unlabeled : "auto", None or a label
+        As for the classifiers.
+
+    Returns
+    -------
+    array, Series or DataFrame
+        Hidden labels are None or NaN, which no class can be mistaken for.
+
+    Examples
+    --------
+    >>> vqlib.hide_labels(["a", "a", "a", "a", "b", "b"], keep=0.5, random_state=0)
+    array([None, 'a', 'a', None, None, 'b'], dtype=object)
+    """
+    check_number("keep", keep, 1)
+    labels = read_labels(y, unlabeled)
+    shuffled = check_random_state(random_state).permutation(len(labels.codes))
+    hidden = np.ones(len(shuffled), dtype=bool)
+    for code in range(len(labels.classes)):
+        rows = shuffled[labels.codes[shuffled] == code]
+        hidden[rows[: max(1, int(keep * len(rows) + 0.5))]] = False
+
+    floats = labels.fuzzy is not None or labels.classes.dtype.kind == "f"
+    if isinstance(y, pd.Series | pd.DataFrame):
+        # NumPy's integers and booleans have no missing value; pandas' nullable ones do.
+        y = y.astype(float) if labels.fuzzy is not None else y if floats else y.convert_dtypes()
+        y = y.copy()
+        y.iloc[hidden] = None
+    else:
+        y = np.array(y, dtype=float if floats else object)
+        y[hidden] = None
+    return y
+
+
+class LabeledKFold(BaseCrossValidator):
+    """Stratified, shuffled folds that test on labeled rows only and train on all the rest.
+
+    scikit-learn's own splitters take "unlabeled" for a class, or fail on it.
+
+    Parameters
+    ----------
+    n_splits : int, default=5
+    random_state : int, RandomState or None, default=0
+        Fixed by default, so that methods are compared on the same folds.
+    unlabeled : "auto", None or a label
+        As for the classifiers.
+
+    Notes
+    -----
+    With `groups`, such as the replicates of one specimen, no row of a tested group is trained on,
+    labeled or not.
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import cross_val_score
+    >>> X, y = vqlib.datasets.load("iris")
+    >>> few = vqlib.hide_labels(y, keep=0.2, random_state=0)
+    >>> scores = cross_val_score(vqlib.FSNG(random_state=0), X, few, cv=vqlib.LabeledKFold())
+    >>> bool(scores.mean() > 0.8)
+    True
+    """
+
+    __metadata_request__split = {"groups": True}
+
+    def __init__(
+        self, n_splits: int = 5, *, random_state: Any = 0, unlabeled: Any = "auto"
+    ) -> None:
+        self.n_splits = check_count("n_splits", n_splits, 2)
+        self.random_state, self.unlabeled = random_state, unlabeled
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """The number of folds."""
+        return self.n_splits
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Array, Array]]:
+        """The indices of the training rows and the test rows of each fold."""
+        labels = read_labels(y, self.unlabeled)
+        check_consistent_length(X, labels.codes, groups)
+        units = (
+            np.arange(len(labels.codes)) if groups is None else pd.factorize(np.ravel(groups))[0]
+        )
+        if units.min() < 0:
+            raise ValueError(f"Row {units.argmin()} has no group.")
+        rows = check_random_state(self.random_state).permutation(labels.rows)
+        if (n := len(np.unique(units[rows]))) < self.n_splits:
+            kind = "rows" if groups is None else "groups"
+            raise ValueError(
+                f"{self.n_splits} folds need as many labeled {kind}, but there are {n}."
+            )
+
+        if groups is None:  # deal the rows out like cards, one class after another
+            rows = rows[np.argsort(labels.codes[rows], kind="stable")]
+            folds = np.arange(len(rows)) % self.n_splits
+        else:
+            folds = _deal_groups(pd.factorize(units[rows])[0], labels.codes[rows], self.n_splits)
+        for fold in range(self.n_splits):
+            test = np.sort(rows[folds == fold])
+            yield np.flatnonzero(~np.isin(units, units[test])), test
+
+
+def _deal_groups(groups: Array, codes: Array, n_splits: int) -> Array:
+    """Each row's fold. The largest group goes first, to the fold that has least of its classes.
+
+    `StratifiedGroupKFold` would refuse few labels: it wants `n_splits` rows of one class.
+    """
+    counts = pd.crosstab(groups, codes).to_numpy()
+    filled, fold_of = np.zeros((n_splits, counts.shape[1])), np.zeros(len(counts), dtype=int)
+    for group in np.argsort(-counts.sum(axis=1), kind="stable"):
+        crowding = (filled * counts[group] / counts.sum(axis=0)).sum(axis=1)
+        fold_of[group] = np.lexsort((filled.sum(axis=1), crowding))[0]
+        filled[fold_of[group]] += counts[group]
+    return fold_of[groups]

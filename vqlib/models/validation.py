@@ -1,0 +1,78 @@
+"""Check a user's features without copying them, and say where the fault is."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import validate_data
+
+from vqlib.core import Array
+from vqlib.core.blocks import blocks
+from vqlib.core.dissimilarities import Dissimilarity, SquaredEuclidean
+from vqlib.core.limits import MAX_MAGNITUDE, MIN_SPREAD
+
+
+def read_features(
+    model: Any, X: Any, dissimilarity: Dissimilarity | None = None, *, fitting: bool
+) -> Array:
+    """X as a 2-D array of numbers. NaN passes if the distance is the squared Euclidean."""
+    dissimilarity = dissimilarity or SquaredEuclidean()
+    if isinstance(X, pd.DataFrame):
+        _check_no_text(X)
+    X = validate_data(model, X, reset=fitting, dtype="numeric", ensure_all_finite=False)
+    if X.dtype.kind not in "biuf":
+        X = X.astype(float)  # from a list with None in it
+    names = getattr(model, "feature_names_in_", range(X.shape[1]))
+    kind = type(dissimilarity).__name__
+
+    def refuse(faults: Array | None, rows: slice, why: str) -> None:
+        if faults is not None and faults.any():
+            row, column = np.argwhere(faults)[0] + (rows.start, 0)
+            raise ValueError(
+                f"X has {X[row, column]} in row {row}, column {names[column]!r}. {why}".replace(
+                    "has nan", "has NaN", 1
+                )
+            )
+
+    seen, spread = np.zeros(X.shape[1], dtype=bool), 0.0
+    for rows in blocks(*X.shape):
+        block = X[rows]
+        if float(block.min()) >= -MAX_MAGNITUDE and float(block.max()) <= MAX_MAGNITUDE:
+            seen[:] = True
+        else:
+            too_large = np.abs(block.astype(float)) > MAX_MAGNITUDE
+            refuse(too_large, rows, f"Values must be finite, and within ±{MAX_MAGNITUDE:g}.")
+            missing = np.isnan(block)
+            if (blank := np.flatnonzero(missing.all(axis=1))).size:
+                raise ValueError(f"Row {rows.start + blank[0]} of X is blank: all of it is NaN.")
+            if not dissimilarity.is_euclidean:
+                refuse(
+                    missing,
+                    rows,
+                    f"Only the squared Euclidean distance takes missing features, not {kind}.",
+                )
+            seen |= ~missing.all(axis=0)
+        refuse(dissimilarity.outside(block), rows, f"{kind} is defined for {dissimilarity.domain}.")
+        if fitting and spread < MIN_SPREAD:
+            spread = max(
+                spread, np.nanmax(np.fmax.reduce(block).astype(float) - np.fmin.reduce(block))
+            )
+    if fitting and not seen.all():
+        raise ValueError(f"Column {names[seen.argmin()]!r} of X is blank: all of it is NaN.")
+    if 0 < spread < MIN_SPREAD:
+        raise ValueError(
+            f"No feature of X varies by more than {spread:.1g}; "
+            f"the limit is {MIN_SPREAD:g}. Use larger units."
+        )
+    return X
+
+
+def _check_no_text(X: pd.DataFrame) -> None:
+    for name, column in X.select_dtypes(exclude=["number", "bool"]).items():
+        words = pd.to_numeric(column.astype(object), errors="coerce").isna() & column.notna()
+        if words.any():
+            row = words.to_numpy().argmax()
+            raise ValueError(
+                f"X has {column.iloc[row]!r} in row {row}, column {name!r}, which is not a number. "
+                "Drop the column, or encode it, for example with scikit-learn's OneHotEncoder."
+            )
