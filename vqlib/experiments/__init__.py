@@ -1,0 +1,24 @@
+"""Cross-validation sweeps, the papers' experiments, and the values that they print."""
+
+from vqlib.experiments.published import (
+    ScaledAfterTraining,
+    neuron_count,
+    printed_values,
+    rounded,
+    table2,
+    table2_methods,
+)
+from vqlib.experiments.statistics import compare, summarize
+from vqlib.experiments.sweeps import sweep
+
+__all__ = [
+    "ScaledAfterTraining",
+    "compare",
+    "neuron_count",
+    "printed_values",
+    "rounded",
+    "summarize",
+    "sweep",
+    "table2",
+    "table2_methods",
+]

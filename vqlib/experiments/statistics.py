@@ -1,0 +1,107 @@
+"""From a sweep's rows to a mean with its spread, or to a paired difference with its interval."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+NOT_SETTINGS = ("seed", "fold", "n_train", "n_test", "accuracy", "log_loss", "auc")
+
+
+def settings(folds: pd.DataFrame) -> list[str]:
+    """The columns that say what was run, as opposed to on which fold and with what result."""
+    return [column for column in folds if column not in NOT_SETTINGS]
+
+
+def summarize(
+    folds: pd.DataFrame, by: Sequence[str] | None = None, *, metric: str = "accuracy"
+) -> pd.DataFrame:
+    """Pool each seed's folds, then give the mean and ± 2 standard deviations over seeds.
+
+    Parameters
+    ----------
+    folds : DataFrame
+        The rows of `sweep`, with any columns added.
+    by : sequence of str, optional
+        The columns to group by. By default, all that describe a setting.
+    metric : str
+
+    Returns
+    -------
+    DataFrame
+        The columns `by`, then mean, low, high and n_seeds. One seed has no low and no high.
+
+    Examples
+    --------
+    >>> methods = {"NB": vqlib.baselines.NaiveBayes()}
+    >>> folds = vqlib.experiments.sweep("iris", methods, n_seeds=1, scaling="none")
+    >>> vqlib.experiments.summarize(folds)["mean"].round(2).tolist()
+    [96.0]
+    """
+    by = settings(folds) if by is None else np.atleast_1d(by).tolist()
+    runs = list(dict.fromkeys([*by, *settings(folds), "seed"]))
+    weighted = folds.dropna(subset=metric).assign(total=lambda f: f[metric] * f["n_test"])
+    totals = weighted.groupby(runs, sort=False, dropna=False)[["total", "n_test"]].sum()
+    pooled = (totals["total"] / totals["n_test"]).rename("score").reset_index()
+    # Whatever is not in `by`, such as the data set, is averaged within each seed.
+    per_seed = pooled.groupby([*by, "seed"], sort=False, dropna=False)["score"].mean()
+    seeds = per_seed.groupby(by, sort=False, dropna=False)
+    mean, spread = seeds.mean(), 2 * seeds.std()
+    columns = {"mean": mean, "low": mean - spread, "high": mean + spread, "n_seeds": seeds.size()}
+    return pd.DataFrame(columns).reset_index()
+
+
+def compare(
+    folds: pd.DataFrame,
+    first: Hashable,
+    second: Hashable,
+    *,
+    column: str = "method",
+    metric: str = "accuracy",
+    confidence: float = 0.95,
+) -> pd.DataFrame:
+    """The paired difference `first - second`, by the corrected resampled t-test.
+
+    Training folds overlap, so their results are not independent. The variance of the mean of
+    J differences is therefore taken as s² (1/J + n_test/n_train), not s²/J: more seeds cannot
+    stand in for more data.
+
+    Parameters
+    ----------
+    folds : DataFrame
+        The rows of `sweep`, with any columns added. Only folds that both sides ran are used.
+    first, second
+        Two values of `column`.
+    column, metric : str
+    confidence : float
+
+    Returns
+    -------
+    DataFrame
+        One row for each data set and other setting: first, second, difference, low, high, and
+        the two-sided p. Each interval stands alone, with no correction for the number of rows.
+
+    Examples
+    --------
+    >>> methods = {"NB": vqlib.baselines.NaiveBayes(), "k-NN": vqlib.baselines.KNN()}
+    >>> folds = vqlib.experiments.sweep("glass", methods, n_seeds=2)
+    >>> bool(vqlib.experiments.compare(folds, "k-NN", "NB")["low"].item() > 0)
+    True
+    """
+    if not 0 < confidence < 1:
+        raise ValueError(f"confidence must lie between 0 and 1; got {confidence!r}.")
+    by = [name for name in settings(folds) if name != column]
+    sides = [folds[folds[column] == side].dropna(subset=metric) for side in (first, second)]
+    pairs = sides[0].merge(sides[1], on=[*by, "seed", "fold"], suffixes=("", "_2"), validate="1:1")
+    if pairs.empty:
+        raise ValueError(f"No fold has both {column}={first!r} and {second!r} at the same {by}.")
+    pairs = pairs.assign(first=first, second=second, gap=pairs[metric] - pairs[f"{metric}_2"])
+    groups = pairs.groupby([*by, "first", "second"], sort=False, dropna=False)
+    mean, n = groups["gap"].mean(), groups.size()
+    overlap = groups["n_test"].sum() / groups["n_train"].sum()
+    error = groups["gap"].std() * np.sqrt(1 / n + overlap)
+    margin = error * stats.t.ppf((1 + confidence) / 2, n - 1)
+    p = 2 * stats.t.sf((mean.abs() / error).mask(mean == 0, 0), n - 1)
+    columns = {"difference": mean, "low": mean - margin, "high": mean + margin, "p": p}
+    return pd.DataFrame(columns).reset_index()
