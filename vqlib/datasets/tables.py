@@ -98,8 +98,8 @@ def read_table(
         if separator:
             _check_widths(rows, body, named=given is not None)
         names, body = _name_columns(given, body)
-        label_at, id_at = (None if c is None else _find(c, names) for c in (label, id))
-        verbatim = {*declared, *(_find(column, names) for column in as_text)}
+        label_at, id_at = (None if c is None else find_column(c, names) for c in (label, id))
+        verbatim = {*declared, *(find_column(column, names) for column in as_text)}
         table = _convert(names, body, {label_at, id_at, *verbatim}, decimal, separator)
         _check_last_row(body, label_at)
         if label_at is not None:
@@ -263,7 +263,7 @@ def _key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
-def _find(column: Column, names: list[str]) -> int:
+def find_column(column: Column, names: list[str]) -> int:
     if column in names:
         return names.index(str(column))
     if not isinstance(column, str) and -len(names) <= column < len(names):

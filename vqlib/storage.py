@@ -1,0 +1,199 @@
+"""Keep a model in an npz file: arrays, and a JSON manifest that says how they fit together.
+
+Nothing is pickled, and a file can name only vqlib's public classes, so opening one runs no code.
+"""
+
+import json
+import os
+import shutil
+import uuid
+import zipfile
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+
+import vqlib
+from vqlib import dissimilarities
+from vqlib.core.topologies import Topology
+
+FORMAT_VERSION = 1  # raise it when an older release would misread new files
+
+
+def save(model: BaseEstimator, path: str | os.PathLike[str]) -> None:
+    """Write one of vqlib's estimators, with its parameters and all that it has learned.
+
+    Parameters
+    ----------
+    model : estimator
+        Any outside `vqlib.baselines`, fitted or not.
+    path : str or Path
+        The file, by custom ending in .npz. It is replaced only once the new one is complete.
+
+    Raises
+    ------
+    TypeError
+        If the model holds code, such as your own dissimilarity or schedule function.
+
+    Examples
+    --------
+    >>> path = getfixture("tmp_path") / "model.npz"
+    >>> vqlib.save(vqlib.NeuralGas(2, random_state=0).fit([[0.0], [1.0]]), path)
+    >>> vqlib.load(path).prototypes_.shape
+    (2, 1)
+    """
+    if not isinstance(model, BaseEstimator):
+        raise TypeError(f"save takes a model and then a path, not a {type(model).__name__} first.")
+    arrays: dict[str, Any] = {}
+    manifest = {
+        "format": "vqlib",
+        "version": FORMAT_VERSION,
+        "model": _encode(model, "model", arrays),
+    }
+    arrays["manifest"] = np.frombuffer(json.dumps(manifest).encode(), dtype=np.uint8)
+
+    target = Path(path).expanduser().resolve()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"Cannot save {target.name}: there is no folder {target.parent}.")
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.is_file():
+                shutil.copymode(target, draft)
+            np.savez(file, **arrays)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Read a model that `save` wrote, in this release or an earlier one.
+
+    Parameters
+    ----------
+    path : str or Path
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged, holds no vqlib model, or needs a newer release.
+
+    Examples
+    --------
+    >>> path = getfixture("tmp_path") / "model.npz"
+    >>> vqlib.save(vqlib.TTOSOM(topology=vqlib.tree(2, 3)), path)
+    >>> vqlib.load(path).topology
+    <tree of 7 nodes>
+    """
+    source = Path(path).expanduser()
+    with source.open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                # `save` does not compress, so a small file cannot ask for much memory.
+                unpacked = sum(member.file_size for member in archive.infolist())
+                if "manifest.npy" not in archive.namelist() or unpacked > source.stat().st_size:
+                    raise _Refusal("it was not written by vqlib.save")
+                if broken := archive.testzip():
+                    raise _Refusal(f"it is damaged (the checksum of {broken} is wrong)")
+            file.seek(0)
+            with np.load(file, allow_pickle=False) as arrays:
+                manifest = json.loads(arrays["manifest"].tobytes())
+                if manifest["format"] != "vqlib":
+                    raise _Refusal("it was not written by vqlib.save")
+                if manifest["version"] > FORMAT_VERSION:
+                    raise _Refusal(
+                        f"it has format {manifest['version']}, newer than this release's "
+                        f"{FORMAT_VERSION}. Upgrade vqlib"
+                    )
+                model = _decode(manifest["model"], arrays)
+            if not isinstance(model, BaseEstimator):
+                raise _Refusal("it holds no model")
+        except _Refusal as reason:
+            raise ValueError(f"Cannot load {source.name}: {reason}.") from None
+        except Exception as error:  # zip, npy and JSON each fail in ways of their own
+            raise ValueError(
+                f"Cannot load {source.name}: it is damaged, or was not written by vqlib.save "
+                f"({type(error).__name__}: {error})."
+            ) from error
+    return model
+
+
+class _Refusal(Exception):
+    """Why a file cannot be loaded."""
+
+
+def _classes() -> dict[str, type]:
+    """All that a file can name. Names are the public ones, so modules are free to move."""
+    public = {n: getattr(m, n) for m in (vqlib, dissimilarities) for n in m.__all__}
+    storable = (BaseEstimator, dissimilarities.Dissimilarity)
+    found = {n: c for n, c in public.items() if isinstance(c, type) and issubclass(c, storable)}
+    return {**found, "Topology": Topology}
+
+
+def _encode(value: Any, where: str, arrays: dict[str, Any]) -> Any:
+    """A value for JSON: itself, or [kind, content]. Arrays are added to `arrays`."""
+    kind = type(value)
+    if value is None or kind in (bool, int, float, str):
+        return value
+    if kind in (list, tuple):
+        return [kind.__name__, [_encode(item, where, arrays) for item in value]]
+    if kind is dict:
+        return ["dict", _encode(list(value.items()), where, arrays)]
+    if isinstance(value, np.ndarray) and value.dtype.hasobject:
+        return ["objects", _encode((value.shape, value.ravel().tolist()), where, arrays)]
+    if isinstance(value, np.ndarray | np.generic):
+        arrays[key := str(len(arrays))] = value
+        return ["array" if isinstance(value, np.ndarray) else "scalar", key]
+    if kind is pd.DataFrame:  # rows of the data, given as `init`
+        return ["frame", _encode(value.to_dict("tight"), where, arrays)]
+    if kind is np.random.RandomState and value.get_state(False)["bit_generator"] == "MT19937":
+        return ["random_state", _encode(value.get_state(), where, arrays)]
+    if _classes().get(kind.__name__) is kind:
+        state = {
+            name: _encode(item, f"{where}.{name}", arrays)
+            for name, item in vars(value).items()
+            if not isinstance(getattr(kind, name, None), cached_property)
+        }
+        return [kind.__name__, state]
+    name = getattr(value, "__qualname__", kind.__qualname__)
+    raise TypeError(
+        f"Cannot save {where}, which is {name}: a file holds only data and vqlib's own models "
+        "and dissimilarities. pickle or joblib.dump can keep it."
+    )
+
+
+def _decode(node: Any, arrays: Mapping[str, np.ndarray]) -> Any:
+    if not isinstance(node, list):
+        return node
+    kind, content = node
+    match kind:
+        case "list":
+            return [_decode(item, arrays) for item in content]
+        case "tuple":
+            return tuple(_decode(item, arrays) for item in content)
+        case "dict":
+            return dict(_decode(content, arrays))
+        case "objects":
+            shape, items = _decode(content, arrays)
+            return np.fromiter(items, dtype=object).reshape(shape)
+        case "array":
+            return arrays[content]
+        case "scalar":
+            return arrays[content][()]
+        case "frame":
+            return pd.DataFrame.from_dict(_decode(content, arrays), "tight")
+        case "random_state":
+            random_state = np.random.RandomState()
+            random_state.set_state(_decode(content, arrays))
+            return random_state
+    if kind not in _classes():
+        raise _Refusal(f"this release has no class {kind!r}. A newer one may have written it")
+    instance: Any = object.__new__(_classes()[kind])
+    vars(instance).update({name: _decode(item, arrays) for name, item in content.items()})
+    return instance
