@@ -79,7 +79,7 @@ def run(name="", *assignments):
     command = [*papermill(path, folder), "--parameters_yaml", yaml.safe_dump(values)]
     [(_, log, status)] = schedule([path], lambda _: command, folder)
     if problem := failure(folder / path.name, log, status):
-        sys.exit(f"\n{path.name} failed {problem}\n\nThe traceback is in {folder / path.name}")
+        sys.exit(f"\n{path.name} failed {problem}\n\nWhat it got to is in {folder}")
     tidy(folder / path.name)
     print(f"Results are in {folder}", *sorted(files(folder)), sep="\n  ")
 
@@ -193,7 +193,7 @@ def schedule(paths, command, output):
 
 def papermill(path, folder):
     target = os.path.relpath(folder / path.name, NOTEBOOKS)
-    return ["papermill", path.name, target, "--kernel", "python3", "--progress-bar"]
+    return ["papermill", path.name, target, "-k", "python3", "-l", "python", "--progress-bar"]
 
 
 def failure(executed, log, status):
