@@ -44,6 +44,6 @@ __all__ = [
 
 def __getattr__(name: str) -> ModuleType:
     """Load these at first use, since `plot` and `report` bring in Matplotlib."""
-    if name in ("baselines", "experiments", "plot", "report"):
+    if name in ("baselines", "exercises", "experiments", "plot", "report"):
         return importlib.import_module(f"vqlib.{name}")
     raise AttributeError(f"module 'vqlib' has no attribute {name!r}")

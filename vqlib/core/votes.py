@@ -37,18 +37,16 @@ def of_nearest_rows(
     return np.array(votes)
 
 
-WIDE, A, B = 2.0, 1.0, 1.0
-
-
 def smoothed(
     dissimilarity: Dissimilarity, X: Array, C: LabelVectors, rows: Array, W: Array
 ) -> Array:
     """Class probabilities at each prototype, as sure as the labels near it allow.
 
-    Three estimates, each worth one label to the next: the class prior; a wide vote, in which a row
-    reaches as many prototypes as it takes to cover them all; and the vote of the rows won.
+    The rows that a prototype wins decide. Worth one label more is a wide vote, in which each row
+    reaches twice its share of the prototypes, and which in turn leans on the class prior. So one
+    label is never certainty, and a prototype that wins none takes after its surroundings.
     """
-    lams = (max(0.5, WIDE * len(W) / len(rows)), 0.1)
+    lams = (max(0.5, 2 * len(W) / len(rows)), 0.1)
     weights = [equations.rank_neighborhood(np.arange(len(W)), lam) for lam in lams]
 
     def vote(block: slice) -> Array:
@@ -58,4 +56,4 @@ def smoothed(
 
     wide, narrow = np.asarray(sum(map_blocks(vote, len(rows), max(W.shape))))
     prior = shares(narrow.sum(axis=0))
-    return shares(narrow + A * shares(wide + B * prior))
+    return shares(narrow + shares(wide + 0.3 * prior))

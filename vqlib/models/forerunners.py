@@ -23,11 +23,11 @@ class FuzzyLabeled(Balanced):
         Labels learn by the prototypes' own neighborhood, or by g = exp(−d/(2·sigma²)). Only in the
         continuous form do labels move prototypes: a wrong one pushes its prototype away.
     sigma : float, optional
-        σ_g of the continuous form. By default 2σ_g² is the typical d between neighbors: from a row
-        to its second nearest starting prototype.
+        σ_g of the continuous form. By default σ_g² is a quarter of the typical d between
+        neighbors: from a row to its second nearest starting prototype.
     label_weight : float, optional
         A factor on δ. The report has 1, which ties the balance to the data's unit. By default it is
-        that same typical d.
+        that same quarter; much more, and the continuous form pushes prototypes out of the data.
     """
 
     form: str = "discrete"
@@ -36,9 +36,9 @@ class FuzzyLabeled(Balanced):
 
     def _rule(self, mean_d: float, near_d: float) -> Rule:
         continuous = check_choice("form", self.form, ("discrete", "continuous")) == "continuous"
-        reach = 2 * _positive("sigma", self.sigma, (near_d / 2) ** 0.5) ** 2
+        reach = 2 * _positive("sigma", self.sigma, (near_d / 4) ** 0.5) ** 2
         return AddedLabelCost(
-            _positive("label_weight", self.label_weight, near_d), reach * continuous
+            _positive("label_weight", self.label_weight, near_d / 4), reach * continuous
         )
 
 

@@ -130,8 +130,8 @@ class LoopModel(PrototypeModel):
             W = np.array(self.init, dtype=float, order="C")
             if W.shape != shape or not np.isfinite(W).all():
                 raise ValueError(
-                    f"init must hold finite numbers for {shape[0]} prototypes of {shape[1]} features; "
-                    f"its shape is {W.shape}."
+                    f"init must hold finite numbers for {shape[0]} prototypes of "
+                    f"{shape[1]} features; its shape is {W.shape}."
                 )
             if (outside := self.dissimilarity_.outside(W)) is not None and outside.any():
                 raise ValueError(f"init must hold {self.dissimilarity_.domain}.")

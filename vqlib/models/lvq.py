@@ -1,9 +1,11 @@
 """Learning vector quantization: prototypes with fixed classes, trained on the labeled rows only."""
 
+import warnings
 from dataclasses import field
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
 from vqlib.core import Array, starts, votes
@@ -65,6 +67,17 @@ class LVQ(LabeledPrototypes, LoopModel):
             ]
         learner = Learner(data, Mover(Y), self._rule())
         self._train(learner, X, labels, labels.rows, Schedules(self._rate(), NOTHING, NOTHING), rng)
+        if (
+            np.abs(data.W - sample.mean(axis=0)).max()
+            > 100 * (np.nanmax(X) - float(np.nanmin(X)))
+            > 0
+        ):
+            warnings.warn(
+                "Prototypes ran away from the data: they were repelled more than attracted. "
+                "Use more prototypes, a lower learning_rate, or GLVQ.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
         self._set_labels(Y, X, labels)
         return self
 

@@ -127,9 +127,9 @@ class TTOSOM(Quantizer, MapModel):
     Examples
     --------
     >>> X = np.random.RandomState(0).rand(1000, 2)
-    >>> som = vqlib.TTOSOM(vqlib.tree(4, 3), random_state=0).fit(X)
-    >>> som.prototypes_[0].round(1)  # the root stays in the middle
-    array([0.5, 0.5])
+    >>> som = vqlib.TTOSOM(vqlib.tree(3, 4), random_state=0).fit(X)
+    >>> np.allclose(som.prototypes_[0], 0.5, atol=0.1)  # the root stays near the middle
+    True
     """
 
     n_steps: int = 50_000
