@@ -1,5 +1,7 @@
 """Cross-validation sweeps, the papers' experiments, and the values that they print."""
 
+from vqlib.experiments.geometry import measure_maps
+from vqlib.experiments.gradients import GradientCheck, gradient_errors
 from vqlib.experiments.published import (
     ScaledAfterTraining,
     neuron_count,
@@ -12,8 +14,11 @@ from vqlib.experiments.statistics import compare, summarize
 from vqlib.experiments.sweeps import sweep
 
 __all__ = [
+    "GradientCheck",
     "ScaledAfterTraining",
     "compare",
+    "gradient_errors",
+    "measure_maps",
     "neuron_count",
     "printed_values",
     "rounded",
