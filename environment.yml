@@ -1,0 +1,40 @@
+# conda env create -f environment.yml && conda activate vqlib
+# Binder builds its image from this file too. The exact pins for pip are in requirements.txt.
+name: vqlib
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  # The library. The packages that compute and draw are held to one minor version.
+  - chardet>=7.4
+  - joblib
+  - liac-arff
+  - matplotlib-base=3.11
+  - numba=0.68
+  - numpy=2.4
+  - openpyxl
+  - pandas=3.0
+  - pillow
+  - scikit-learn=1.9
+  - scipy=1.17
+  - threadpoolctl
+  - tqdm
+  # The notebooks
+  - ipykernel
+  - ipywidgets
+  - jupyterlab
+  - nbval=0.11
+  - papermill=2.7
+  - sympy=1.14
+  # The checks and the site
+  - hypothesis
+  - jupyter-server-mathjax
+  - mypy
+  - pytest
+  - ruff
+  - pip
+  - pip:
+      - -e .
+variables:
+  VQLIB_CONDA: "1"  # tells the Makefile to use this environment, whatever its name
