@@ -1,7 +1,18 @@
 """The six data sets of Table 2, synthetic shapes, and readers' own files."""
 
+from vqlib.datasets.examples import overlapping_classes, tecator
 from vqlib.datasets.export import write_arff
+from vqlib.datasets.shapes import SHAPES, shape
 from vqlib.datasets.tables import read_table
 from vqlib.datasets.uci import NAMES, load
 
-__all__ = ["NAMES", "load", "read_table", "write_arff"]
+__all__ = [
+    "NAMES",
+    "SHAPES",
+    "load",
+    "overlapping_classes",
+    "read_table",
+    "shape",
+    "tecator",
+    "write_arff",
+]

@@ -1,6 +1,7 @@
 """Cross-validation sweeps, the papers' experiments, and the values that they print."""
 
 from vqlib.experiments.geometry import measure_maps
+from vqlib.experiments.family import family_methods, label_quality, paired_table
 from vqlib.experiments.gradients import GradientCheck, gradient_errors
 from vqlib.experiments.published import (
     ScaledAfterTraining,
@@ -17,9 +18,12 @@ __all__ = [
     "GradientCheck",
     "ScaledAfterTraining",
     "compare",
+    "family_methods",
     "gradient_errors",
+    "label_quality",
     "measure_maps",
     "neuron_count",
+    "paired_table",
     "printed_values",
     "rounded",
     "summarize",

@@ -1,10 +1,20 @@
 """Pictures of data, models and training, all in one style."""
 
+from vqlib.plot.explorers import explore_fsng, explore_tree
+from vqlib.plot.maps import decision_regions, labeled_map, prototypes
 from vqlib.plot.ranks import critical_difference
 from vqlib.plot.style import COLORS, use_style
+from vqlib.plot.training import animate, learning_curve
 
 __all__ = [
     "COLORS",
+    "animate",
     "critical_difference",
+    "decision_regions",
+    "explore_fsng",
+    "explore_tree",
+    "labeled_map",
+    "learning_curve",
+    "prototypes",
     "use_style",
 ]

@@ -1,0 +1,36 @@
+"""Checks for the chapter on the triangle and the tree."""
+
+from collections.abc import Callable
+
+import vqlib
+
+
+def exercise_1(n_moved: int) -> str | None:
+    """How many nodes move when a leaf of Figure 1's tree wins at radius 3."""
+    from_leaf = vqlib.tree(3, 4).distances[-1]
+    if n_moved == (from_leaf <= 3).sum() - 1:
+        return "The winner moves too."
+    if n_moved != (from_leaf <= 3).sum():
+        return "Count the nodes 0, 1, 2 and 3 edges away. A path may go up and then down again."
+    return None
+
+
+def exercise_2(first_radius: Callable[[int], int]) -> str | None:
+    """The least radius at which every bubble holds the whole tree."""
+    for levels in (2, 3, 5):
+        radius, needed = first_radius(levels), vqlib.tree(3, levels).distances.max()
+        if radius != needed:
+            fault = "leaves some nodes out" if radius < needed else "is more than is needed"
+            return f"With {levels} levels, {radius} {fault}. Which two nodes are farthest apart?"
+    return None
+
+
+def exercise_3(outcome: str) -> str | None:
+    """What is lost when only the winner ever moves."""
+    trees = {str(radius): vqlib.TTOSOM(vqlib.tree(3, 4), radius=radius) for radius in (None, 0)}
+    usual, alone = vqlib.experiments.measure_maps("triangle", trees, n_seeds=1).itertuples()
+    worse_error = alone.error > 1.25 * usual.error
+    worse_order = alone.crossings > usual.crossings + 10
+    if outcome != ["neither", "order", "error", "both"][2 * worse_error + worse_order]:
+        return 'Say "error", "order", "both" or "neither". At radius 0, what do the edges do?'
+    return None

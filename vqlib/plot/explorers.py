@@ -1,0 +1,124 @@
+"""Pictures with sliders, for Jupyter. Where no widget can run, the picture stands alone."""
+
+import base64
+import importlib.util
+import io
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from sklearn.datasets import make_blobs
+
+from vqlib import FSNG, TTOSOM, hide_labels, tree
+from vqlib.datasets import SHAPES, shape
+from vqlib.plot.maps import decision_regions, prototypes
+
+Control = tuple[str, Any, Any]  # what it is called, its options, and the first choice
+
+
+class Explorer:
+    """`draw(ax, **choices)`, and a control for each choice."""
+
+    def __init__(self, draw: Callable[..., None], **controls: Control) -> None:
+        self.draw, self.controls = draw, controls
+        self.choices = {name: first for name, (_, _, first) in controls.items()}
+
+    def picture(self) -> bytes:
+        """The PNG for the present choices."""
+        figure, png = Figure(figsize=(6.4, 4.8), layout="constrained"), io.BytesIO()
+        self.draw(figure.subplots(), **self.choices)
+        figure.savefig(png, format="png", dpi=85, metadata={"Software": None})
+        return png.getvalue()
+
+    @cached_property
+    def widget(self) -> Any:
+        """The controls beside the picture, which they redraw when they are let go."""
+        import ipywidgets as widgets
+
+        image, sliders = widgets.Image(value=self.picture(), format="png"), {}
+        look = {"style": {"description_width": "8em"}, "layout": {"width": "27em"}}
+
+        def redraw(_: Any) -> None:
+            self.choices = {name: slider.value for name, slider in sliders.items()}
+            image.value = self.picture()
+
+        for name, (label, options, _) in self.controls.items():
+            sliders[name] = widgets.SelectionSlider(
+                description=label,
+                options=options,
+                value=self.choices[name],
+                continuous_update=False,
+                **look,
+            )
+            sliders[name].observe(redraw, "value")
+        panel = widgets.VBox(list(sliders.values()))
+        return widgets.HBox([panel, image], layout={"flex_flow": "wrap", "align_items": "center"})
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        live = self.widget._repr_mimebundle_() if importlib.util.find_spec("ipywidgets") else {}
+        still = base64.b64encode(self.picture()).decode()  # all that a saved notebook can show
+        return {**live, "image/png": still, "text/plain": repr(self)}
+
+    def __repr__(self) -> str:
+        return f"<Explorer of {', '.join(self.controls)}>"
+
+
+def _draw_tree(ax: Axes, name: str, branching: int, levels: int, radius: int, step: int) -> None:
+    X, topology = shape(name, random_state=0), tree(branching, levels)
+    model = TTOSOM(topology, radius=(radius, 0), n_snapshots=51, random_state=0).fit(X)
+    prototypes(model, X, snapshot=list(model.snapshot_steps_).index(step), ax=ax)
+    now = int(radius * (1 - step / model.n_steps) + 0.5)
+    ax.set_title(f"{topology.n_nodes} nodes at step {step:,}, radius {now}")
+
+
+def _draw_fsng(ax: Axes, share: float, lam: float, **parameters: Any) -> None:
+    X, y = make_blobs(1800, centers=[(0, 0), (3, 0), (1.5, 2.4)], random_state=0)
+    y = np.array(["A", "B", "C"])[y]
+    few = hide_labels(y[:600], share, random_state=0)
+    model = FSNG(15, lam=(4, lam), random_state=0, **parameters).fit(X[:600], few)
+    decision_regions(model, X[:600], few, ax=ax)
+    ax.set_title(f"{model.score(X[600:], y[600:]):.0%} right on new samples")
+
+
+def explore_tree() -> Explorer:
+    """Sliders for a TTOSOM on a shape: branching, levels, first radius and training step.
+
+    Make it the last line of a notebook's cell. The sliders need ipywidgets.
+
+    Examples
+    --------
+    >>> vqlib.plot.explore_tree()
+    <Explorer of name, branching, levels, radius, step>
+    """
+    return Explorer(
+        _draw_tree,
+        name=("shape", SHAPES, "triangle"),
+        branching=("branching", range(1, 6), 3),
+        levels=("levels", range(2, 6), 4),
+        radius=("first radius", range(11), 8),
+        step=("step", range(0, 50_001, 1000), 50_000),
+    )
+
+
+def explore_fsng() -> Explorer:
+    """Sliders for FSNG on three overlapping classes: γ, both ε, the last λ and the share of labels.
+
+    Make it the last line of a notebook's cell. The sliders need ipywidgets.
+
+    Examples
+    --------
+    >>> vqlib.plot.explore_fsng()
+    <Explorer of gamma, eps_label, eps_data, lam, share, relabel>
+    """
+    return Explorer(
+        _draw_fsng,
+        gamma=("γ", (0, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1), 0.5),
+        eps_label=("ε_δ", (0.001, 0.01, 0.1, 1, 10), 1),
+        eps_data=("ε_d", (0.002, 0.02, 0.2, 2, 20), 0.2),
+        lam=("last λ", (0.05, 0.2, 0.5, 1, 2, 4), 0.05),
+        share=("share of labels", (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1), 0.1),
+        relabel=("last vote", (False, True), False),
+    )

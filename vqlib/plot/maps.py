@@ -1,0 +1,182 @@
+"""Pictures of a fitted model: over its data, on its own map, and by what it predicts."""
+
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from sklearn.decomposition import PCA
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from vqlib.core import Array
+from vqlib.core.topologies import Topology
+from vqlib.models.labels import read_labels
+from vqlib.plot.marks import GRAY, draw_legend, draw_net, name_axes, palette
+
+
+def trained_part(model: Any) -> Any:
+    """The model itself, or the quantizer that it wraps."""
+    check_is_fitted(model)
+    return getattr(model, "quantizer_", model)
+
+
+def _topology(model: Any) -> Topology | None:
+    return getattr(trained_part(model), "topology_", None)
+
+
+def _plane(model: Any, X: Any) -> Array:
+    check_is_fitted(model)
+    points = check_array(X, dtype=float, ensure_all_finite="allow-nan")
+    if (points.shape[1], model.n_features_in_) != (2, 2):
+        raise ValueError(
+            f"This picture needs two features, but X has {points.shape[1]} and the model "
+            f"{model.n_features_in_}. vqlib.plot.labeled_map takes any number."
+        )
+    names = list(getattr(model, "feature_names_in_", []))
+    if names and list(getattr(X, "columns", names)) != names:
+        raise ValueError(f"X has the columns {list(X.columns)}, but the model's are {names}.")
+    return points
+
+
+def _draw_samples(ax: Axes, model: Any, X: Any, y: Any) -> None:
+    points = _plane(model, X)
+    classes, codes = list(getattr(model, "classes_", [])), np.full(len(points), -1)
+    if y is not None:
+        labels = read_labels(y, getattr(model, "unlabeled_", "auto"), len(points))
+        classes = classes or list(labels.classes)
+        known = pd.Index(classes).get_indexer(labels.classes)
+        if (known < 0).any():
+            stranger = labels.classes.tolist()[known.argmin()]
+            raise ValueError(f"y has the class {stranger!r}, which the model does not know.")
+        codes[labels.rows] = known[labels.codes[labels.rows]]
+    ax.scatter(*points[codes < 0].T, s=7, c=GRAY, lw=0, rasterized=True)
+    size = np.clip(2000 / max(1, (codes >= 0).sum()), 9, 45)  # few labels must stand out
+    colors = palette(len(classes))[codes[codes >= 0]]
+    ax.scatter(*points[codes >= 0].T, s=size, c=colors, marker="D", lw=0, rasterized=True)
+    if classes:
+        draw_legend(ax, classes, GRAY if (codes < 0).any() else "")
+    name_axes(ax, list(getattr(X, "columns", ["x₁", "x₂"])))
+    spans = np.nanmax(points, axis=0) - np.nanmin(points, axis=0)
+    if spans.max() < 4 * spans.min():  # true distances, unless that leaves only a sliver
+        ax.set_aspect("equal")
+
+
+def prototypes(
+    model: Any, X: Any, y: Any = None, *, snapshot: int | None = None, ax: Axes | None = None
+) -> Axes:
+    """Draw a model's prototypes and edges over data with two features.
+
+    A classifier's prototypes are pies of their fuzzy labels, and white without a label. Otherwise
+    each branch of a tree has its own color, and the root is a star.
+
+    Parameters
+    ----------
+    model : fitted estimator
+    X : array or DataFrame of shape (n_rows, 2)
+    y : labels, optional
+        Labeled rows are diamonds in the color of their class. The others are gray dots.
+    snapshot : int, optional
+        Draw `snapshots_[snapshot]`, without labels, in place of the trained prototypes.
+    ax : Axes, optional
+
+    Examples
+    --------
+    >>> X = vqlib.datasets.shape("triangle", random_state=0)
+    >>> model = vqlib.TTOSOM(vqlib.tree(3, 4), random_state=0).fit(X)
+    >>> vqlib.plot.prototypes(model, X).get_xlabel()
+    'x₁'
+    """
+    ax = ax or plt.gca()
+    _draw_samples(ax, model, X, y)
+    if snapshot is None:
+        W, shares = model.prototypes_, getattr(model, "prototype_labels_", None)
+    elif -(n := len(trained_part(model).snapshots_)) <= snapshot < n:
+        W, shares = trained_part(model).snapshots_[snapshot], None
+    else:
+        raise ValueError(f"There is no snapshot {snapshot}: the model has n_snapshots={n}.")
+    draw_net(ax, W, _topology(model), shares)
+    return ax
+
+
+def labeled_map(model: Any, *, ax: Axes | None = None) -> Axes:
+    """Draw a classifier with any number of features: each prototype as a pie of its fuzzy label.
+
+    Prototypes stand on the model's grid or tree. If it has none, they are projected on their own
+    two principal axes.
+
+    Parameters
+    ----------
+    model : fitted classifier with `prototype_labels_`
+    ax : Axes, optional
+
+    Examples
+    --------
+    >>> X, y = vqlib.datasets.load("iris")
+    >>> model = vqlib.ClusterThenLabel(random_state=0).fit(X, y)
+    >>> vqlib.plot.labeled_map(model).get_ylabel()
+    'level of the tree'
+    """
+    topology = _topology(model)
+    if not hasattr(model, "prototype_labels_"):
+        raise ValueError(f"{type(model).__name__} has no labeled prototypes to draw.")
+    ax = ax or plt.gca()
+    if topology is None:
+        places = np.zeros((len(model.prototypes_), 2))
+        if np.ptp(model.prototypes_, axis=0).any():
+            projected = PCA(svd_solver="full").fit_transform(model.prototypes_)[:, :2]
+            places[:, : projected.shape[1]] = projected
+        name_axes(ax, ["first principal axis", "second principal axis"])
+    else:
+        places = np.abs(topology.positions)  # with the axis inverted, node 0 is on top
+        if topology.kind == "tree":
+            name_axes(ax, ["leaf of the tree", "level of the tree"])
+        else:
+            name_axes(ax, ["column of the grid", "row of the grid"])
+            ax.set_aspect("equal")
+        ax.set(xlim=(-0.6, places[:, 0].max() + 0.6), ylim=(places[:, 1].max() + 0.6, -0.6))
+        ax.locator_params("x", integer=True, min_n_ticks=1)
+        rows = np.unique(places[:, 1])  # those of a hexagonal grid are less than 1 apart
+        shown = np.arange(0, len(rows), 1 + len(rows) // 12)
+        ax.set_yticks(rows[shown], map(str, shown))
+    shares = model.prototype_labels_
+    draw_net(ax, places, topology, shares, largest=9)
+    draw_legend(ax, model.classes_, "" if shares.any(axis=1).all() else "white")
+    return ax
+
+
+def decision_regions(model: Any, X: Any, y: Any = None, *, ax: Axes | None = None) -> Axes:
+    """Color the plane by the class that a classifier predicts, under the data and any prototypes.
+
+    Parameters
+    ----------
+    model : fitted classifier
+        From vqlib or scikit-learn. A quantizer will do too: its cells are colored.
+    X : array or DataFrame of shape (n_rows, 2)
+    y : labels, optional
+    ax : Axes, optional
+
+    Examples
+    --------
+    >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], ["left", None, None, "right"]
+    >>> ax = vqlib.plot.decision_regions(vqlib.FSNG(4, random_state=0).fit(X, y), X, y)
+    >>> [text.get_text() for text in ax.get_legend().get_texts()]
+    ['left', 'right', 'no label']
+    """
+    points = _plane(model, X)
+    low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
+    margin = 0.06 * np.where(high > low, high - low, 1)
+    low, high = low - margin, high + margin
+    if hasattr(model, "dissimilarity_") and np.any(model.dissimilarity_.outside(low[None])):
+        low += margin  # a divergence refuses negative values
+    mesh: Any = np.stack(np.meshgrid(*np.linspace(low, high, 300).T), axis=-1).reshape(-1, 2)
+    if hasattr(model, "feature_names_in_"):
+        mesh = pd.DataFrame(mesh, columns=model.feature_names_in_)
+    classes = model.classes_ if hasattr(model, "classes_") else range(len(model.prototypes_))
+    colors = palette(len(classes))[pd.Index(classes).get_indexer(model.predict(mesh))]
+    ax, extent = ax or plt.gca(), (low[0], high[0], low[1], high[1])
+    ax.imshow(colors.reshape(300, 300, 4), extent=extent, origin="lower", alpha=0.16, aspect="auto")
+    if hasattr(model, "prototypes_"):
+        return prototypes(model, X, y, ax=ax)
+    _draw_samples(ax, model, X, y)
+    return ax

@@ -1,0 +1,81 @@
+"""The marks that pictures of a model are made of: samples, edges, prototypes and a legend."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba_array
+from matplotlib.lines import Line2D
+from matplotlib.path import Path
+
+from vqlib.core import Array
+from vqlib.core.topologies import Topology
+from vqlib.plot.style import COLORS
+
+GRAY, INK = "0.78", "0.15"
+DISTINCT = (*COLORS[:-1], "#332288", "#882255", "#999933", "#44AA99", "#664422")  # black is ink
+LEGEND_ROWS, LEGEND_ENTRIES = 14, 28
+
+
+def palette(n: int) -> Array:
+    """`n` different colors: the usual ones if they suffice."""
+    if n <= len(DISTINCT):
+        return to_rgba_array(DISTINCT[:n])
+    return mpl.colormaps["turbo"].resampled(n + 2)(np.arange(1, n + 1))
+
+
+def branches(topology: Topology) -> Array:
+    """Under which child of the root each node of a tree lies, from 0; the root gets -1."""
+    return np.cumsum(topology.distances[0] == 1) - 1  # in preorder, a branch is one run of nodes
+
+
+def draw_net(
+    ax: Axes, W: Array, topology: Topology | None, shares: Array | None, largest: float = 6.5
+) -> None:
+    """Draw prototypes at `W` and their edges; as pies if they have class `shares`."""
+    radius = np.clip(7 * largest / np.sqrt(len(W)), 1.5, largest)  # in points
+    colors = np.repeat(to_rgba_array(INK if shares is None else "0.45"), len(W), axis=0)
+    is_tree = topology is not None and topology.kind == "tree" and shares is None
+    if topology is not None:
+        if is_tree:
+            branch = branches(topology)
+            colors[1:] = palette(branch.max() + 1)[branch[1:]]
+        ends = topology.edges
+        ax.add_collection(LineCollection(list(W[ends]), colors=colors[ends[:, 1]], lw=1.4))
+    if shares is None:
+        ax.scatter(*W.T, s=1.3 * radius**2, c=colors, edgecolors="white", linewidths=0.5, zorder=3)
+        if is_tree:
+            ax.scatter(*W[0], s=220, marker="*", c=INK, edgecolors="white", zorder=4)
+        return
+    # A pie shows a fuzzy label as it is. A blend of two colors would pass for a third class.
+    nodes, classes = np.nonzero(shares > 1e-3)
+    ends = 90 + 360 * shares.cumsum(axis=1)[nodes, classes]
+    starts = ends - 360 * shares[nodes, classes]
+    ax.scatter(*W.T, s=4 * radius**2, c="white", edgecolors=INK, lw=1.6, zorder=3, snap=False)
+    wedges = ax.scatter(*W[nodes].T, s=radius**2, c=palette(shares.shape[1])[classes], lw=0)
+    wedges.set(paths=[Path.wedge(*span) for span in zip(starts, ends, strict=True)], zorder=4)
+
+
+def draw_legend(ax: Axes, classes: Sequence[Any], no_label: str = "") -> None:
+    """Name the classes' colors, and the color `no_label` if one is given."""
+    entries = list(zip(map(str, classes), palette(len(classes)), strict=True))[:LEGEND_ENTRIES]
+    entries += [("no label", no_label)] * bool(no_label)
+    legend = ax.legend(
+        [Line2D([], [], ls="", marker="o", ms=9, mfc=color, mec=INK) for _, color in entries],
+        ["name"] * len(entries),  # Matplotlib would drop a name that starts with "_"
+        title=f"first of {len(classes)} classes" if len(classes) > LEGEND_ENTRIES else None,
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+        ncols=1 + (len(entries) > LEGEND_ROWS),
+        handletextpad=0.1,
+    )
+    for text, (name, _) in zip(legend.get_texts(), entries, strict=True):
+        text.set(text=name, parse_math=False)
+
+
+def name_axes(ax: Axes, names: Sequence[Any]) -> None:
+    ax.set_xlabel(str(names[0]), parse_math=False)
+    ax.set_ylabel(str(names[1]), parse_math=False)
