@@ -238,7 +238,8 @@ def figure_list():
             picture = output.get("metadata", {}).get("image/png", {})
             if stem := picture.get("stem"):
                 caption = " ".join(picture["alt"].split()).replace("|", r"\|")
-                links = f"[{stem}]({stem}.png) ([PDF]({stem}.pdf))"
+                preview = f'<img src="{stem}.png" alt="" width="320"><br>'
+                links = f"{preview}[{stem}]({stem}.png) ([PDF]({stem}.pdf))"
                 lines.append(f"| {links} | {caption} | [{short(path)}](../notebooks/{path.name}) |")
     return "\n".join([*lines, ""])
 

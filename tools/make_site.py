@@ -202,7 +202,10 @@ def build(site):
             for other in group:
                 here = ' aria-current="page"' * (other == source)
                 href = link(address(other), source)
-                navigation.append(f'<a href="{href}"{here}>{titles[other]}</a>')
+                title = titles[other]
+                if section == "Notebooks":
+                    title = f"{int(other.name[:2])}. " + re.sub(r"^\d+\. ", "", title)
+                navigation.append(f'<a href="{href}"{here}>{title}</a>')
         up = "../" * len(source.parent.parts)
         page = PAGE.format(title=titles[source], up=up, body=soup, navigation="\n".join(navigation))
         (site / source.parent).mkdir(parents=True, exist_ok=True)

@@ -39,10 +39,10 @@ def test_every_link_and_anchor_resolves(pages):
 
 def test_equations_render_and_nothing_is_fetched_from_outside(pages):
     chromium = shutil.which("chromium") or pytest.fail("This test needs chromium on PATH.")
-    problems, n_equations = [], 0
+    problems, failed, n_equations = [], set(), 0
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
-        page.on("requestfailed", lambda request: problems.append(f"not on disk: {request.url}"))
+        page.on("requestfailed", lambda request: failed.add(request.url))
         for path in pages:
             page.goto(path.as_uri())
             page.evaluate("new Promise(done => MathJax.Hub.Queue(() => done()))")
@@ -52,4 +52,5 @@ def test_equations_render_and_nothing_is_fetched_from_outside(pages):
             errors += [line for line in page.inner_text("main").splitlines() if "$$" in line]
             problems += [f"{path.name}: {error}" for error in errors]
     assert problems == []
+    assert failed <= {"about:blank"}  # MathJax probes for fonts with that address
     assert n_equations > 100
