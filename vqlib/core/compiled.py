@@ -30,6 +30,7 @@ RULES = (
 UNSUPERVISED, CONCATENATED, ADDED, PRODUCT, LVQ1, GLVQ = range(len(RULES))
 STEPS = ("plain", "paper", "scaled")
 PLAIN, PAPER, SCALED = range(len(STEPS))
+LANES = 8  # float64 numbers in a cache line, and in the widest vector
 NEGLIGIBLE = 50.0  # a weight below exp(−50) is lost in rounding, so it is not computed
 
 
@@ -77,11 +78,14 @@ def _compare(V: Array, t: int, Wt: Array, d: Array) -> None:
 
 @jit
 def _least(d: Array) -> int:
-    best, least = 0, d[0]
+    """The index of the first minimum. Floats ≥ 0 sort as their bits do, and integers vectorize."""
+    bits = d.view(np.int64)
+    least, first = bits[0], len(d)
     for j in range(len(d)):
-        if d[j] < least:
-            best, least = j, d[j]
-    return best
+        least = min(least, bits[j])
+    for j in range(len(d)):
+        first = min(first, j if bits[j] == least else len(d))
+    return first
 
 
 @jit
@@ -161,6 +165,25 @@ def _margin_pulls(d: Array, delta: Array, steepness: float, h: Array, pull: Arra
 
 
 @jit
+def _any(a: Array, start: int) -> bool:
+    found = False
+    for j in range(LANES):
+        found |= a[np.uint64(start + j)] != 0
+    return found
+
+
+@jit
+def _attract_or_repel(V: Array, C: Array, t: int, Wt: Array, Yt: Array, s: int, a: float) -> None:
+    """LVQ1 moves the winner s alone, so it needs none of the loops across prototypes."""
+    for k in range(len(Yt)):
+        if C[t, k] != Yt[k, s]:
+            a = -abs(a)
+    for k in range(len(Wt)):
+        if not math.isnan(V[t, k]):
+            Wt[k, s] += a * (V[t, k] - Wt[k, s])
+
+
+@jit
 def _move(
     V: Array,
     t: int,
@@ -175,7 +198,7 @@ def _move(
     """Turn the pulls `a` into step sizes, move toward row t of V, and return the mean pull."""
     if step == SCALED:
         pulls = weights = 0.0
-        for j in range(len(a)):
+        for j in range(len(h)):
             pulls, weights = pulls + abs(a[j]), weights + h[j]
         mean_pull += (0.01 if mean_pull else 1.0) * (pulls / weights - mean_pull)
         rate *= boost / (mean_pull if mean_pull else 1.0)
@@ -184,9 +207,11 @@ def _move(
     else:
         for j in range(len(a)):
             a[j] *= 2 * rate if step == PAPER else rate
-    first, last = len(a), 0  # only this span of prototypes moves at all
-    for j in range(len(a)):
-        first, last = min(first, j if a[j] else len(a)), max(last, j + 1 if a[j] else 0)
+    first, last = 0, len(a)  # only this span of prototypes moves at all
+    while first < last and not _any(a, first):
+        first += LANES
+    while first < last and not _any(a, last - LANES):
+        last -= LANES
     for k in range(len(Wt)):
         v = V[t, k]
         if not math.isnan(v):
@@ -202,17 +227,20 @@ def _run(
     step: int, boost: float, mean_pulls: Array, scratch: Array, k: Array, kernel_t: Array,
     nearest: Array,
 ) -> None:  # fmt: skip
-    d, delta, D, h = scratch[0], scratch[1], scratch[2], scratch[3]
-    pull, label_pull, spare = scratch[4], scratch[5], scratch[6]
-    n = len(d)
+    n = len(k)  # the rows of `scratch` are padded, as those of Wt are
+    d, delta, D, h = scratch[0, :n], scratch[1, :n], scratch[2, :n], scratch[3, :n]
+    pull, label_pull, spare = scratch[4], scratch[5], scratch[6, :n]
     for t in range(len(V)):
         width, gamma = widths[t], gammas[t]
 
         # Compare. With no label, every feature of C[t] is missing and δ is 0.
-        _compare(V, t, Wt, d)
-        if rule != UNSUPERVISED:
-            _compare(C, t, Yt, delta)
+        _compare(V, t, Wt, scratch[0])
         nearest[t] = winner = _least(d)
+        if rule == LVQ1:
+            _attract_or_repel(V, C, t, Wt, Yt, winner, rates[t])
+            continue
+        if rule != UNSUPERVISED:
+            _compare(C, t, Yt, scratch[1])
         if rule == PRODUCT:
             eps_label, eps_data = constants
             for j in range(n):
@@ -225,11 +253,7 @@ def _run(
         by_D = rule in (PRODUCT, CONCATENATED)
 
         # Weigh.
-        if rule == LVQ1:
-            for j in range(n):
-                pull[j] = 0.0
-            pull[winner] = -1.0 if delta[winner] > 0 else 1.0
-        elif rule == GLVQ:
+        if rule == GLVQ:
             _margin_pulls(d, delta, constants[0], h, pull)
         elif len(distances) == 0:
             _by_rank(D if by_D else d, max(width, 1e-9), k, spare, h)
@@ -250,13 +274,13 @@ def _run(
             for j in range(n):
                 label_pull[j] = gamma * label_weight * (math.exp(-d[j] / reach) if reach else h[j])
                 pull[j] = (1 - gamma) * h[j] - (label_pull[j] * delta[j] / reach if reach else 0.0)
-        elif rule < LVQ1:
+        elif rule != GLVQ:
             for j in range(n):
                 pull[j], label_pull[j] = h[j], h[j] * constants[0]
 
         # Move.
         mean_pulls[0] = _move(V, t, Wt, h, pull, rates[t], step, 1.0, mean_pulls[0])
-        if UNSUPERVISED < rule < LVQ1 and not math.isnan(C[t, 0]):
+        if rule in (CONCATENATED, ADDED, PRODUCT) and not math.isnan(C[t, 0]):
             mean_pulls[1] = _move(C, t, Yt, h, label_pull, rates[t], step, boost, mean_pulls[1])
 
 
@@ -265,19 +289,20 @@ def _fresh(array: Array) -> Array:
     return np.require(array, np.float64, ["C", "W", "E"])
 
 
-def _aligned(array: Array) -> Array:
-    """A copy that starts on a cache line, so that no vector straddles two."""
-    room = np.empty(array.size + 8)
-    start = -room.ctypes.data % 64 // 8
-    copy = room[start : start + array.size].reshape(array.shape)
-    copy[...] = array
+def _padded(array: Array) -> Array:
+    """A copy whose rows start on cache lines and fill whole vectors, with zeros at their ends."""
+    rows, n = len(array), -(-array.shape[1] // LANES) * LANES
+    room = np.zeros(rows * n + LANES)
+    start = -room.ctypes.data // 8 % LANES
+    copy = room[start : start + rows * n].reshape(rows, n)
+    copy[:, : array.shape[1]] = array
     return copy
 
 
 def run(learner: Learner, V: Array, C: Array, rates: Array, widths: Array, gammas: Array) -> Array:
     """Do what `loop.run` does."""
     data, labels, n = learner.data, learner.labels, len(learner.data.W)
-    Wt, Yt = _aligned(data.W.T), _aligned(labels.W.T if labels else np.empty((0, n)))
+    Wt, Yt = _padded(data.W.T), _padded(labels.W.T if labels else np.empty((0, n)))
     on_map = vars(learner.neighborhood)
     heskes = bool(on_map.get("heskes"))
     mean_pulls = np.array([data.mean_pull, labels.mean_pull if labels else 0.0])
@@ -288,11 +313,11 @@ def run(learner: Learner, V: Array, C: Array, rates: Array, widths: Array, gamma
         (*map(float, vars(learner.rule).values()), 0.0, 0.0)[:2],
         _fresh(on_map.get("distances", np.empty((0, 0)))), bool(on_map.get("bubble")), heskes,
         STEPS.index(data.step), float(labels.boost if labels else 1), mean_pulls,
-        _aligned(np.zeros((7, n))), np.empty(n, dtype=np.uint64), np.empty((n * heskes, n)),
+        _padded(np.zeros((7, n))), np.empty(n, dtype=np.uint64), np.empty((n * heskes, n)),
         nearest,
     )  # fmt: skip
     for mover, transposed, mean_pull in zip(learner.movers, (Wt, Yt), mean_pulls, strict=False):
-        mover.W[:], mover.mean_pull = transposed.T, mean_pull
+        mover.W[:], mover.mean_pull = transposed.T[:n], mean_pull
     learner.steps_done += len(V)
     return nearest
 
@@ -305,9 +330,10 @@ def _compare_rows(V: Array, Wt: Array, d: Array) -> None:
 
 def squared_distances(V: Array, W: Array) -> Array:
     """From every row of V to every prototype."""
-    d = np.empty((len(V), len(W)))
-    _compare_rows(_fresh(V), _aligned(W.T), d)
-    return d
+    Wt = _padded(W.T)
+    d = np.empty((len(V), Wt.shape[1]))
+    _compare_rows(_fresh(V), Wt, d)
+    return d[:, : len(W)]
 
 
 @jit

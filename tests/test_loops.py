@@ -1,0 +1,144 @@
+"""The NumPy loop, its compiled twin, and the driver of both."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from sklearn.base import clone
+
+import vqlib
+from vqlib.core import blocks, compiled, loop
+from vqlib.core.neighborhoods import ByRank
+
+MAP = vqlib.grid(3, 4, hexagonal=True)
+MODELS = [
+    vqlib.NeuralGas(11),
+    vqlib.SOM(MAP),
+    vqlib.SOM(MAP, winner="heskes"),
+    vqlib.SOM(MAP, neighborhood="bubble"),
+    vqlib.SOM(MAP, neighborhood="bubble", winner="heskes", radius=(1.5, 0)),
+    vqlib.TTOSOM(),
+    vqlib.FSNG(11),
+    vqlib.FSNG(11, step="paper"),
+    vqlib.FSSOM(vqlib.tree(3, 3)),
+    vqlib.FLNG(11),
+    vqlib.FLNG(11, form="continuous"),
+    vqlib.FLSOM(MAP),
+    vqlib.FLSOM(MAP, form="continuous"),
+    vqlib.LASSO(MAP),
+    vqlib.LASSO(n_prototypes=11),
+    vqlib.LVQ1(11),
+    vqlib.GLVQ(11),
+]
+
+
+def data(seed, n_features=6, gaps=False):
+    rng = np.random.RandomState(seed)
+    y = np.arange(90) % 3
+    X = rng.randn(90, n_features) + y[:, None]
+    if gaps:
+        X[:, 1:][rng.rand(90, n_features - 1) < 0.2] = np.nan
+    return X, vqlib.hide_labels(y, 0.5, random_state=seed)
+
+
+def fitted(model, X, y, **parameters):
+    return clone(model).set_params(**{"n_steps": 400, "random_state": 0, **parameters}).fit(X, y)
+
+
+@given(arrays(float, (3, 9), elements=st.sampled_from([0.0, 1.0, 1.5, 2.0, 1e300])))
+def test_ranks_count_the_closer_prototypes(D):
+    expected = np.array([[sum(other < own for other in row) for own in row] for row in D])
+    np.testing.assert_array_equal(vqlib.equations.ranks(D), expected)
+    np.testing.assert_array_equal(compiled.ranks(D), expected)
+    np.testing.assert_allclose(ByRank()(D[0], 2), np.exp(-expected[0] / 2))
+
+
+@pytest.mark.parametrize("model", MODELS, ids=repr)
+@settings(max_examples=4)
+@given(seed=st.integers(0, 999), n_features=st.integers(1, 9), gaps=st.booleans())
+def test_the_two_loops_agree(model, seed, n_features, gaps):
+    X, y = data(seed, n_features, gaps)
+    fast, plain = (fitted(model, X, y, backend=b, random_state=seed) for b in ("auto", "numpy"))
+    for name in {"prototypes_", "learned_labels_", "learning_curve_"} & set(vars(fast)):
+        np.testing.assert_allclose(getattr(fast, name), getattr(plain, name), atol=1e-9, rtol=0)
+
+
+def test_whole_default_fits_agree():
+    X, y = vqlib.datasets.load("iris")
+    for model in (vqlib.FSNG(random_state=0), vqlib.TTOSOM(random_state=0)):
+        plain = clone(model).set_params(backend="numpy").fit(X, y)
+        np.testing.assert_allclose(
+            model.fit(X, y).prototypes_, plain.prototypes_, atol=1e-9, rtol=0
+        )
+
+
+@pytest.mark.parametrize("backend, unused", [("auto", loop), ("numpy", compiled)])
+def test_backend_chooses_the_loop(monkeypatch, backend, unused):
+    monkeypatch.delattr(unused, "run")
+    assert np.isfinite(fitted(vqlib.FSNG(), *data(0), backend=backend).prototypes_).all()
+
+
+@pytest.mark.parametrize(
+    "model", [*MODELS, vqlib.FSNG(5, dissimilarity="scaled_euclidean")], ids=repr
+)
+def test_blocks_and_snapshots_leave_the_result_alone(model, monkeypatch):
+    X, y = data(1)
+    whole = fitted(model, X, y)
+    monkeypatch.setattr(blocks, "BLOCK_SIZE", 100)
+    watched = fitted(model, X, y, n_snapshots=7)
+    np.testing.assert_array_equal(watched.prototypes_, whole.prototypes_)
+    np.testing.assert_array_equal(watched.snapshots_[-1], whole.prototypes_)
+    np.testing.assert_array_equal(watched.snapshots_[0], fitted(model, X, y, n_steps=0).prototypes_)
+    assert watched.snapshot_steps_.tolist() == [0, 66, 133, 200, 266, 333, 400]
+
+
+@pytest.mark.parametrize("model", MODELS, ids=repr)
+def test_training_lowers_the_recorded_cost(model):
+    curve = fitted(model, *data(2), n_steps=5000).learning_curve_
+    assert curve[[0, -1], 0].tolist() == [0, 5000]
+    assert curve[-1, 1] < curve[0, 1]
+
+
+@pytest.mark.parametrize(
+    "model", [m for m in MODELS if getattr(m, "step", "") != "paper"], ids=repr
+)
+@pytest.mark.parametrize("unit", [2.0**-150, 2.0**150])
+def test_the_unit_does_not_matter(model, unit):
+    X, y = data(3)
+    np.testing.assert_allclose(
+        fitted(model, X * unit, y).prototypes_ / unit, fitted(model, X, y).prototypes_, atol=1e-9
+    )
+
+
+@pytest.mark.parametrize("backend", ["auto", "numpy"])
+def test_a_ttosom_step_moves_the_bubble_at_the_full_rate(backend):
+    W = np.arange(7.0)[:, None]  # in preorder: 0 (1 (2, 3), 4 (5, 6))
+    som = vqlib.TTOSOM(vqlib.tree(2, 3), init=W, n_steps=1, radius=1.6, backend=backend).fit(
+        [[8.0]]
+    )
+    assert som.prototypes_.ravel().tolist() == [4, 1, 2, 3, 6, 6.5, 7]
+
+
+def test_schedules_can_be_plain_functions_of_the_fraction_done():
+    X, y = data(4)
+    by_hand = {"gamma": lambda done: min(0.5, done), "lam": lambda done: 16 * (0.05 / 16) ** done}
+    np.testing.assert_allclose(
+        fitted(vqlib.FSNG(**by_hand), X, y).prototypes_, fitted(vqlib.FSNG(), X, y).prototypes_
+    )
+
+
+def test_a_map_orders_itself():
+    X = np.random.RandomState(0).rand(2000, 2) * [2, 1]
+    for winner in ("kohonen", "heskes"):
+        som = vqlib.SOM(vqlib.grid(4, 8), winner=winner, random_state=0).fit(X)
+        first, second = np.argsort(som.transform(X), axis=1)[:, :2].T
+        assert (som.topology_.distances[first, second] < 1.5).mean() > 0.95
+
+
+def test_pca_start_has_the_datas_mean_and_scale():
+    X = np.random.RandomState(0).randn(1000, 3) * [1, 500, 20] + [0, 1e4, -300]
+    W = vqlib.SOM(vqlib.grid(9, 4), init="pca", n_steps=0).fit(X).prototypes_
+    np.testing.assert_allclose(W.mean(axis=0), X.mean(axis=0))
+    np.testing.assert_allclose(W.std(axis=0)[1:], X.std(axis=0)[1:], rtol=0.02)
+    assert len(np.unique(W[:, 1].round(-2))) == 9  # the long side lies along the long axis
