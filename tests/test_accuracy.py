@@ -51,7 +51,9 @@ def test_few_labels_on_many_prototypes_beat_the_prior():
 def test_no_default_runs_away(name, scale):
     X, y = vqlib.datasets.load(name)
     X = scale(X)
-    kinds = ["NeuralGas", "SOM", "TTOSOM", "FSNG", "FSSOM", "FLNG", "FLSOM", "LASSO", "LVQ1", "GLVQ"]
+    kinds = [
+        "NeuralGas", "SOM", "TTOSOM", "FSNG", "FSSOM", "FLNG", "FLSOM", "LASSO", "LVQ1", "GLVQ",
+    ]  # fmt: skip
     others = [
         vqlib.FLNG(form="continuous"),
         vqlib.FLSOM(form="continuous"),

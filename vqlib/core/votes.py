@@ -1,10 +1,13 @@
 """Label the prototypes after training, by the votes of the labeled rows."""
 
+from functools import reduce
+
 import numpy as np
 
-from vqlib.core import Array, compiled, equations
+from vqlib.core import Array
 from vqlib.core.blocks import blocks, map_blocks, take
 from vqlib.core.dissimilarities import Dissimilarity
+from vqlib.core.neighborhoods import ByRank
 from vqlib.core.search import compare
 from vqlib.core.training import LabelVectors
 
@@ -42,18 +45,22 @@ def smoothed(
 ) -> Array:
     """Class probabilities at each prototype, as sure as the labels near it allow.
 
-    The rows that a prototype wins decide. Worth one label more is a wide vote, in which each row
-    reaches twice its share of the prototypes, and which in turn leans on the class prior. So one
-    label is never certainty, and a prototype that wins none takes after its surroundings.
+    The rows that a prototype wins decide. Worth one label more is a wide vote, of all rows that are
+    not much farther than the nearest, which in turn leans on the class prior. So one label is never
+    certainty, and a prototype that wins none takes after its surroundings.
     """
-    lams = (max(0.5, 2 * len(W) / len(rows)), 0.1)
-    weights = [equations.rank_neighborhood(np.arange(len(W)), lam) for lam in lams]
+
+    def d(block: slice) -> Array:
+        return compare(dissimilarity, take(X, rows[block]), W)
+
+    least = reduce(np.minimum, map_blocks(lambda b: d(b).min(axis=0), len(rows), max(W.shape)))
+    reach = np.maximum((least + least.mean()) / 2, 1e-150)
 
     def vote(block: slice) -> Array:
-        k = compiled.ranks(compare(dissimilarity, take(X, rows[block]), W))
-        labels = shares(C[rows[block]])
-        return np.stack([h[k].T @ labels for h in weights])
+        distances, labels = d(block), shares(C[rows[block]])
+        weights = ByRank()(distances, 0.1), np.exp(np.maximum((least - distances) / reach, -50))
+        return np.stack([h.T @ labels for h in weights])
 
-    wide, narrow = np.asarray(sum(map_blocks(vote, len(rows), max(W.shape))))
-    prior = shares(narrow.sum(axis=0))
-    return shares(narrow + shares(wide + 0.3 * prior))
+    won, wide = np.asarray(sum(map_blocks(vote, len(rows), 2 * max(W.shape))))
+    prior = shares(won.sum(axis=0))
+    return shares(won + shares(wide + 0.3 * prior))

@@ -81,6 +81,8 @@ class ClusterThenLabel(Voting):
         else:
             counts = np.bincount(winners[labels.rows], minlength=len(W))
             tally = votes.of_nearest_rows(d, X, labels, labels.rows, W, counts)
+        if self.class_weight is not None:  # no vote does not mean no chance, given enough weight
+            tally += 0.01 * votes.shares(labels.totals()) * tally.any(axis=1, keepdims=True)
         self.dissimilarity_, self.prototypes_ = d, W
         self._set_labels(tally * weights, X, labels)  # line 4
         return self
