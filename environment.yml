@@ -26,6 +26,7 @@ dependencies:
   - jupyterlab
   - nbval=0.11
   - papermill=2.7
+  - psutil
   - sympy=1.14
   # The checks and the site
   - hypothesis

@@ -6,18 +6,19 @@ python notebooks/run.py nbval [NOTEBOOK]             compare with what is stored
 """
 
 import ast
+import contextlib
 import difflib
 import itertools
 import os
 import re
 import signal
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import nbformat
+import psutil
 import yaml
 
 NOTEBOOKS = Path(__file__).resolve().parent
@@ -173,7 +174,7 @@ def schedule(paths, command, output):
                     _, path = waiting.pop(0)
                     with open(Path(logs, path.stem), "wb") as file:
                         arguments = [sys.executable, "-m", *command(path)]
-                        running[path] = subprocess.Popen(
+                        running[path] = psutil.Popen(
                             arguments, cwd=NOTEBOOKS, env=environment, stdout=file, stderr=file
                         )
                     say(f"started {short(path)}")
@@ -186,9 +187,18 @@ def schedule(paths, command, output):
                     say("running " + ", ".join(map(progress, running)))
         finally:
             for process in running.values():
-                process.terminate()  # papermill then stops its kernel
-            for process in running.values():
-                process.wait()
+                stop(process)
+
+
+def stop(process):
+    """End a process with its kernel and the kernel's workers, which would outlive it."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        descendants = process.children(recursive=True)
+        process.kill()
+        for descendant in descendants:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                descendant.terminate()
+    process.wait()
 
 
 def papermill(path, folder):

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import nbformat
+import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
@@ -94,15 +95,19 @@ def test_a_failure_leaves_the_stored_files_intact(repository, source, message):
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 def test_an_interruption_leaves_the_stored_files_intact(repository):
-    write(repository, "01_a", TABLE, "import time; time.sleep(600)")
+    worker = "import subprocess as s; size = s.Popen(['sleep', '120']).pid"
+    write(repository, "01_a", worker, TABLE, "import time; time.sleep(120)")
     before = stored(repository)
     process = subprocess.Popen(command(repository, "reproduce"), stderr=subprocess.PIPE, text=True)
     while process.poll() is None and not list(repository.glob("runs/*/out/numbers.csv")):
         time.sleep(0.1)
+    family = psutil.Process(process.pid).children(recursive=True)
     process.send_signal(signal.SIGTERM)
     assert "Interrupted" in process.communicate(timeout=60)[1]
     assert stored(repository) == before
     assert not list(repository.glob("runs/*"))
+    _, left = psutil.wait_procs(family, timeout=5)
+    assert len(family) >= 3 and all(member.status() == psutil.STATUS_ZOMBIE for member in left)
 
 
 def test_a_notebook_edited_during_the_run_is_kept(repository):
