@@ -170,7 +170,7 @@ class GradientCheck:
     def cost(self, method: Method, points: Points | None = None) -> float:
         """The cost E of `method`: eq. (10) for FSNG."""
         V, C, weights = points or self.quadrature()
-        return float(weights @ self.pulls(method, V, C).cost.sum(axis=1))
+        return float(np.sum(weights * self.pulls(method, V, C).cost.sum(axis=1)))
 
     def gradient(self, method: Method, points: Points | None = None) -> list[Array]:
         """What `method` takes for ∂E/∂W and ∂E/∂Y: minus its mean update."""
@@ -200,7 +200,7 @@ class GradientCheck:
 
     def remainders(self, tau: float, ranked_by: str = "D") -> tuple[list[Array], list[Array]]:
         """R₁ and R₂ of section 2.3, each for W and for Y, with Θ a sigmoid of width `tau`."""
-        n = check_count("1/tau", round(1 / check_number("tau", tau, zero=False)), 0, 10**6) + 1000
+        n = check_count("1/tau", round(1 / check_number("tau", tau, zero=False)), 0, 300_000) + 1000
         v = (np.arange(n) + 0.5) / n
         points = Points(np.r_[v, v][:, None], np.eye(2).repeat(n, 0), self.density(v).ravel() / n)
         d, delta, D = self.compare(points.V, points.C)

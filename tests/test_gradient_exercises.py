@@ -1,0 +1,42 @@
+"""Chapter 5's checks accept the right answers, and give a hint for each likely mistake."""
+
+import numpy as np
+import pytest
+
+import vqlib
+from vqlib.equations import rank_neighborhood, ranks
+
+
+def flng(rank_by_sum=True, cost_factor=1, label_factor=1):
+    def rule(d, delta, gamma, lam):
+        added = (1 - gamma) * d + gamma * delta
+        h = rank_neighborhood(ranks(added if rank_by_sum else d), lam)
+        return h, cost_factor * h * added, h * (1 - gamma), label_factor * h * gamma
+
+    return rule
+
+
+def remainder(factor):
+    return lambda P, D, lam: factor * (1 - np.exp(-1 / lam)) / 2 * P @ (D[:, 0] - D[:, 1])
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer", "verdict"),
+    [
+        ("5.1", ["FSNG ranked by d", "discrete FLNG"], "is right"),
+        ("5.1", "FSNG ranked by d", "More pass"),
+        ("5.1", ["(22) as printed"], "still fail"),
+        ("5.1", ["FLNG"], "is not in"),
+        ("5.2", flng(), "is right"),
+        ("5.2", flng(rank_by_sum=False), "ranked by"),
+        ("5.2", flng(cost_factor=2), "part of the cost"),
+        ("5.2", flng(label_factor=2), "not its derivatives"),
+        ("5.3", remainder(1), "is right"),
+        ("5.3", remainder(2), "twice"),
+        ("5.3", remainder(-1), "sign"),
+        ("5.3", remainder(0), "subtract"),
+    ],
+)
+def test_an_answer_gets_its_verdict(exercise, answer, verdict, capsys):
+    vqlib.exercises.check(exercise, answer)
+    assert verdict in capsys.readouterr().out
