@@ -43,8 +43,8 @@ def _measure_tree(W: Array, distances: Array, name: str, X: Array, winners: Arra
     if name in shapes.CORNERS and len(W) > 1:
         center = shapes.CORNERS[name].mean(axis=0)
         headings = [W[branch].mean(axis=0) - center for branch in below[depth == 1]]
-        as_complex = np.array([1, 1j])
-        turns = ((shapes.CORNERS[name] - center) @ as_complex)[:, None] / (headings @ as_complex)
+        as_complex = np.array([1, 1j])  # times a conjugate, directions subtract
+        turns = np.outer((shapes.CORNERS[name] - center) @ as_complex, headings @ as_complex.conj())
         angles = np.abs(np.angle(turns, deg=True))  # corners x branches
         found["root_offset"] = np.linalg.norm(W[0] - center)
         found["corners"] = len(set(angles.argmin(axis=0)))
@@ -52,9 +52,7 @@ def _measure_tree(W: Array, distances: Array, name: str, X: Array, winners: Arra
     return found
 
 
-def _measure(quantizer: Any, name: str, seed: int) -> dict:
-    X, fresh = np.split(shapes.shape(name, 13_000, random_state=seed), [3000])
-    model = clone(quantizer).set_params(random_state=seed).fit(X)
+def _measure(model: Any, name: str, fresh: Array) -> dict:
     W, winners = model.prototypes_, model.predict(fresh)
     won = np.bincount(winners, minlength=len(W))
     error = ((fresh - W[winners]) ** 2).sum(axis=1).mean()
@@ -72,6 +70,15 @@ def _measure(quantizer: Any, name: str, seed: int) -> dict:
         if topology.kind == "tree":
             found |= _measure_tree(W, topology.distances, name, fresh, winners)
     return found
+
+
+def _run(name: str, methods: Mapping[str, Any], seed: int) -> list[dict]:
+    X, fresh = np.split(shapes.shape(name, 13_000, random_state=seed), [3000])
+    return [
+        {"shape": name, "method": method, "seed": seed}
+        | _measure(clone(model).set_params(random_state=seed).fit(X), name, fresh)
+        for method, model in methods.items()
+    ]
 
 
 def measure_maps(
@@ -115,7 +122,5 @@ def measure_maps(
     [3, 3]
     """
     seeds = range(check_count("n_seeds", n_seeds))
-    runs = [{"shape": shape, "method": name, "seed": seed} for name in methods for seed in seeds]
-    tasks = (delayed(_measure)(methods[name], shape, seed) for name in methods for seed in seeds)
-    found = Parallel(n_jobs=n_jobs)(tasks)
-    return pd.DataFrame([run | measures for run, measures in zip(runs, found, strict=True)])
+    by_seed = Parallel(n_jobs=n_jobs)(delayed(_run)(shape, methods, seed) for seed in seeds)
+    return pd.DataFrame([row for by_method in zip(*by_seed, strict=True) for row in by_method])

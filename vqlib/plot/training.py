@@ -1,5 +1,6 @@
 """Pictures of a model while it learns."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -36,7 +37,9 @@ def learning_curve(model: Any, *, ax: Axes | None = None, **style: Any) -> Axes:
     return ax
 
 
-def animate(model: Any, X: Any, y: Any = None, *, fps: float = 10) -> FuncAnimation:
+def animate(
+    model: Any, X: Any, y: Any = None, *, snapshots: Iterable[int] | None = None, fps: float = 10
+) -> FuncAnimation:
     """Play a model's snapshots over data with two features, and rest on the last for two seconds.
 
     Parameters
@@ -44,6 +47,8 @@ def animate(model: Any, X: Any, y: Any = None, *, fps: float = 10) -> FuncAnimat
     model : estimator fitted with `n_snapshots` of 2 or more
     X : array or DataFrame of shape (n_rows, 2)
     y : labels, optional
+    snapshots : sequence of int, optional
+        Which ones to play. By default all.
     fps : float, default=10
         Snapshots per second.
 
@@ -60,8 +65,9 @@ def animate(model: Any, X: Any, y: Any = None, *, fps: float = 10) -> FuncAnimat
     >>> vqlib.plot.animate(model, X, fps=1).save("tree.gif", writer="pillow")
     """
     steps = getattr(trained_part(model), "snapshot_steps_", [])
-    if len(steps) < 2:
-        raise ValueError("An animation needs a model fitted with n_snapshots of 2 or more.")
+    frames = list(range(len(steps)) if snapshots is None else snapshots)
+    if min(len(steps), len(frames)) < 2:
+        raise ValueError("An animation needs 2 or more snapshots: fit the model with n_snapshots.")
     if not 0 < fps <= 50:
         raise ValueError(f"fps must be above 0 and at most 50, not {fps!r}.")
     figure = Figure(figsize=(5.2, 4.8), layout="constrained")
@@ -78,5 +84,4 @@ def animate(model: Any, X: Any, y: Any = None, *, fps: float = 10) -> FuncAnimat
         ax.set(title=f"step {steps[snapshot]:,} of {steps[-1]:,}", **view)
         return []
 
-    frames = [*range(len(steps)), *[-1] * round(2 * fps)]
-    return FuncAnimation(figure, draw, frames, interval=1000 / fps)
+    return FuncAnimation(figure, draw, frames + frames[-1:] * round(2 * fps), interval=1000 / fps)

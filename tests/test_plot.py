@@ -1,0 +1,154 @@
+"""Pictures show what the model holds, and users' names stay text."""
+
+import io
+import itertools
+import sys
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba
+from PIL import Image
+from sklearn.exceptions import NotFittedError
+from sklearn.neighbors import KNeighborsClassifier
+
+import vqlib
+from vqlib import plot
+from vqlib.plot.marks import GRAY, palette
+
+X = vqlib.datasets.shape("rectangle", 200, random_state=0)
+y = np.where(X[:, 0] < 0.5, "left", "right")
+QUICK = {"n_steps": 2000, "random_state": 0}
+
+
+def edges_of(ax):
+    [edges] = [marks for marks in ax.collections if isinstance(marks, LineCollection)]
+    return edges
+
+
+def legend_of(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+def test_edges_join_the_prototypes_and_take_the_color_of_their_branch():
+    model = vqlib.TTOSOM(vqlib.tree_from_children([2, 1, 0, 2, 0, 0]), **QUICK).fit(X)
+    ax = plt.subplots(1, 2)[1][0]
+    assert plot.prototypes(model, X, ax=ax) is ax
+    assert np.array_equal(edges_of(ax).get_segments(), model.prototypes_[model.topology_.edges])
+    assert np.array_equal(edges_of(ax).get_colors(), palette(2)[[0, 0, 1, 1, 1]])
+
+
+def test_rows_have_the_color_of_their_class_or_are_gray():
+    model = vqlib.FSNG(4, **QUICK).fit(X, y)
+    only_right = np.where(y == "right", y, None)
+    gray, colored = plot.prototypes(model, X, only_right).collections[:2]
+    assert np.array_equal(gray.get_offsets(), X[y == "left"])
+    assert tuple(gray.get_facecolors()[0]) == to_rgba(GRAY)
+    assert np.array_equal(colored.get_offsets(), X[y == "right"])
+    assert (colored.get_facecolors() == palette(2)[1]).all()
+
+
+def test_a_pie_has_the_areas_of_the_fuzzy_label():
+    model = vqlib.ClusterThenLabel(vqlib.NeuralGas(1, **QUICK)).fit(X[:4], list("abbb"))
+    areas = []
+    for wedge in plot.labeled_map(model).collections[-1].get_paths():
+        probes = np.random.RandomState(0).uniform(-1, 1, (20_000, 2))
+        areas.append(4 * wedge.contains_points(probes).mean() / np.pi)
+    assert areas == pytest.approx([0.25, 0.75], abs=0.06)
+
+
+@pytest.mark.parametrize(
+    "topology", [vqlib.grid(2, 5), vqlib.grid(5, 3, hexagonal=True), vqlib.tree(3, 3)]
+)
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_a_labeled_map_lies_on_its_topology(topology, wrapped):
+    model = vqlib.FSSOM(topology, **QUICK)
+    if wrapped:
+        model = vqlib.ClusterThenLabel(vqlib.SOM(topology, **QUICK))
+    ax = plot.labeled_map(model.fit(*vqlib.datasets.load("wine")))
+    assert np.array_equal(edges_of(ax).get_segments(), abs(topology.positions)[topology.edges])
+
+
+@pytest.mark.parametrize("n_features", [1, 2])
+def test_a_projection_of_a_plane_keeps_its_distances(n_features):
+    model = vqlib.FSNG(5, **QUICK).fit(X[:, :n_features], y)
+    drawn, W = np.asarray(plot.labeled_map(model).collections[0].get_offsets()), model.prototypes_
+    assert np.allclose(np.linalg.norm(drawn - drawn[0], axis=1), np.linalg.norm(W - W[0], axis=1))
+
+
+@pytest.mark.parametrize("model", [vqlib.FSNG(8, **QUICK), KNeighborsClassifier(1)])
+def test_regions_have_the_color_of_the_prediction(model):
+    image = plot.decision_regions(model.fit(X, y), X, y).images[0].get_array()
+    assert np.array_equal(image[150, [0, -1]], palette(2))
+
+
+def test_regions_stay_in_the_domain_of_a_divergence():
+    model = vqlib.FSNG(4, dissimilarity="kullback_leibler", n_steps=100, random_state=0).fit(X, y)
+    assert min(plot.decision_regions(model, X).images[0].get_extent()) > 0
+
+
+def test_names_stay_text():
+    frame, names = pd.DataFrame(X, columns=[r"$\oops$", "_b"]), [r"$\nope{$", "_hidden"]
+    labels = np.where(y == "left", *names)
+    model = vqlib.FSNG(4, **QUICK).fit(frame, labels)
+    left, right = plt.subplots(1, 2)[1]
+    assert legend_of(plot.decision_regions(model, frame, labels, ax=left)) == names
+    assert legend_of(plot.labeled_map(model, ax=right)) == names
+    assert [left.get_xlabel(), left.get_ylabel()] == list(frame)
+    left.figure.savefig(io.BytesIO())  # read as mathematics, these names would fail here
+
+
+@pytest.mark.parametrize("n_classes", [9, 20, 50])
+def test_more_classes_than_colors(n_classes):
+    model = vqlib.ClusterThenLabel(vqlib.NeuralGas(60, **QUICK)).fit(X, np.arange(200) % n_classes)
+    colors = plot.labeled_map(model).collections[-1].get_facecolors()
+    assert len(np.unique(colors, axis=0)) == n_classes
+
+
+def test_the_learning_curve_is_the_quantizers():
+    model = vqlib.ClusterThenLabel(vqlib.TTOSOM(**QUICK)).fit(X, y)
+    drawn = plot.learning_curve(model).lines[0].get_xydata()
+    assert np.array_equal(drawn, model.quantizer_.learning_curve_)
+
+
+def test_an_animation_has_a_frame_for_each_snapshot_and_rests_on_the_last(tmp_path):
+    model = vqlib.TTOSOM(n_snapshots=3, **QUICK).fit(X)
+    plot.animate(model, X, fps=1).save(tmp_path / "a.gif", writer="pillow", dpi=40)
+    with Image.open(tmp_path / "a.gif") as gif:
+        gif.seek(2)
+        assert (gif.n_frames, gif.info["duration"]) == (3, 3000)
+
+
+def test_bad_input_is_named():
+    gas, frame = vqlib.NeuralGas(3, **QUICK).fit(X), pd.DataFrame(X, columns=["a", "b"])
+    named = vqlib.FSNG(3, **QUICK).fit(frame, y)
+    for draw, message in [
+        (lambda: plot.prototypes(gas, np.ones((5, 3))), "two features"),
+        (lambda: plot.prototypes(gas, X, snapshot=0), "n_snapshots=0"),
+        (lambda: plot.prototypes(named, frame[["b", "a"]]), "the columns"),
+        (lambda: plot.prototypes(named, frame, ["up"] * 200), "class 'up'"),
+        (lambda: plot.labeled_map(gas), "no labeled prototypes"),
+        (lambda: plot.animate(gas, X), "n_snapshots"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            draw()
+    with pytest.raises(NotFittedError):
+        plot.labeled_map(vqlib.FSNG())
+
+
+@pytest.mark.parametrize("explore", [plot.explore_tree, plot.explore_fsng])
+def test_each_slider_redraws_the_picture(explore):
+    pytest.importorskip("ipywidgets")
+    panel, image = explore().widget.children
+    pictures = [image.value]
+    for slider in panel.children:
+        slider.index = 1 if slider.index != 1 else 2
+        pictures.append(image.value)
+    assert all(before != after for before, after in itertools.pairwise(pictures))
+
+
+def test_an_explorer_is_a_picture_without_ipywidgets(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ipywidgets", None)
+    assert set(plot.explore_tree()._repr_mimebundle_()) == {"image/png", "text/plain"}
