@@ -11,6 +11,7 @@ from vqlib.models.few_labels import LabeledKFold, hide_labels
 from vqlib.models.forerunners import FLNG, FLSOM, LASSO
 from vqlib.models.fuzzy_supervised import FSNG, FSSOM
 from vqlib.models.lvq import GLVQ, LVQ1
+from vqlib.models.prototype_classifier import PrototypeClassifier
 from vqlib.models.quantizers import SOM, TTOSOM, NeuralGas
 from vqlib.storage import load, save
 
@@ -28,6 +29,7 @@ __all__ = [
     "ClusterThenLabel",
     "LabeledKFold",
     "NeuralGas",
+    "PrototypeClassifier",
     "Topology",
     "datasets",
     "dissimilarities",
