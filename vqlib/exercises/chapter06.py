@@ -1,0 +1,45 @@
+"""Checks for the chapter on the FSNG family."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+import vqlib
+from vqlib.core import Array
+from vqlib.equations import product_dissimilarity
+
+
+def exercise_1(what_moves: str) -> str | None:
+    """What is still learned when γ is 1 from the first step."""
+    X, y, _ = vqlib.datasets.overlapping_classes(random_state=0)
+    model = vqlib.FSNG(12, gamma=(1, 1), init=X[:12], random_state=0).fit(X, y)
+    prototypes = not np.allclose(model.prototypes_, X[:12])
+    labels = not np.allclose(model.learned_labels_, np.bincount(y) / len(y))
+    if what_moves != ["neither", "prototypes", "labels", "both"][prototypes + 2 * labels]:
+        return 'Say "prototypes", "labels", "both" or "neither". Put γ = 1 into (14) and (15).'
+    return None
+
+
+def exercise_2(reach: Callable[..., float]) -> str | None:
+    """How far a prototype with the right label can be, and still tie with a wrong one."""
+    for d, gamma, eps_label, eps_data in np.random.RandomState(0).uniform(0.1, 0.9, (5, 4)):
+        both = np.array([reach(d, gamma, eps_label, eps_data), d])
+        right, wrong = product_dissimilarity(
+            both, np.array([0, 2]), gamma=gamma, eps_label=eps_label, eps_data=eps_data
+        )
+        if not np.isclose(right, wrong):
+            return "The two do not tie there. Write (11) with δ = 0 and with δ = 2, and equate."
+    return None
+
+
+def exercise_3(best_label: Callable[..., Array]) -> str | None:
+    """The label at which (15) averages to zero."""
+    rng = np.random.RandomState(0)
+    C, h, d = rng.dirichlet(np.ones(3), 20), rng.rand(20), rng.exponential(size=20)
+    y = np.asarray(best_label(C, h, d, 0.3, 0.2), dtype=float)
+    if y.shape != (3,):
+        return f"For 3 classes, return one label of shape (3,), not {y.shape}."
+    _, pull = vqlib.equations.product_derivatives(d, 0, gamma=0.3, eps_label=1, eps_data=0.2)
+    if not np.allclose((h * pull) @ (C - y), 0):
+        return "The steps (15) do not cancel there. A sample's weight depends on d as well as on h."
+    return None
