@@ -103,6 +103,7 @@ REFUSED = [
     ("a;class\n1.234;x\n2.500;y\n", r"'1.234' may have a decimal or a thousands mark"),
     ('a,class\n"1,234",x\n12,y\n', r"'1,234' may have a decimal or a thousands mark"),
     ("400,410,420,430\n.1,.2,.1,1\n.3,.2,.1,2\n", r"header=True or header=False"),
+    ("name,2019,2020,kind\na,.1,.2,x\nb,.1,.3,y\n", r"header=True or header=False"),
     ("a,name\n" + "".join(f"1,n{i}\n" for i in range(20)), r"'name', has 20 distinct values"),
     ("a,b\n" + "".join(f"1,{i % 20}.5\n" for i in range(99)), r"does not look like classes"),
     ("a b class\n1 2 x\n3 4 x\n", r"no feature column"),
@@ -154,6 +155,11 @@ def test_finds_out_whether_real_data_has_a_header(read, name, header):
     found, labels = read(X.join(y).to_csv(index=False, header=header))
     np.testing.assert_array_equal(found, X)
     assert list(labels) == list(y)
+
+
+def test_narrow_tables(read):
+    assert read("x\r\n1,5\r\n2,5\r\n", label=None)[0].to_dict("list") == {"x": [1.5, 2.5]}
+    assert list(read("Title\nx,class\n1,a\n2,\n3,\n4,\n")[0]["x"]) == [1, 2, 3, 4]
 
 
 def test_a_first_row_with_blanks_is_not_taken_for_a_title(read):

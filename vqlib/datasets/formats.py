@@ -69,6 +69,8 @@ def read_delimited(text: str) -> tuple[Rows, str]:
         return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
     separator = max("\t;,|", key=agreement)  # a tie goes to ";", as the commas may be decimal
+    if separator == "," and re.fullmatch(r"[^,\n]+\n(?:-?\d+(?:,\d+)?\s+)*+-?[\d,]*", text):
+        separator = ";"  # one name above one column of decimal commas
     check_size(text.count(separator), MAX_CELLS, "cells")
     return collect(split(text, separator, strict=True)), separator
 

@@ -184,7 +184,7 @@ def _split_header(
 ) -> tuple[np.ndarray | None, _Cells]:
     """The column names, if there are any, and the rows of data. Titles above are dropped."""
     filled = (cells.text != "").sum(axis=1)
-    top = int(np.argmax(filled > np.median(filled) / 2))  # titles are shorter than the table
+    top = int(np.argmax(filled > np.quantile(filled, 0.9) / 2))  # titles are shorter
     keys = {_key(column) for column in wanted if isinstance(column, str)}
     if type(header) is int:
         if header + 1 not in cells.row[:, 0]:
@@ -221,11 +221,12 @@ def _is_header(first: _Cells, below: _Cells) -> bool:
     steps = np.diff(values)
     outside = ~((others <= values).any(axis=0) & (others >= values).any(axis=0))
     is_scale = len(values) > 2 and (all(steps > 0) or all(steps < 0))
+    is_far = len(values) > 0 and not (10 * np.abs(others) >= np.abs(values)).any()
     repeats = [2 * len(set(below.text[:, j])) <= len(below.text) for j in columns]
     signs = [
         (first.words() & numeric).any(),  # a word above numbers
         (first.words() & new & repeats).any(),  # a word that is none of the categories below it
-        is_scale and (outside.mean() > 0.5 or np.allclose(steps, steps[0])),
+        is_far or is_scale and (outside.mean() > 0.5 or np.allclose(steps, steps[0])),
     ]
     if sum(signs) == 1:
         raise ValueError(
@@ -266,7 +267,7 @@ def _key(name: str) -> str:
 def find_column(column: Column, names: list[str]) -> int:
     if column in names:
         return names.index(str(column))
-    if not isinstance(column, str) and -len(names) <= column < len(names):
+    if isinstance(column, int | np.integer) and -len(names) <= column < len(names):
         return column % len(names)
     matches = [j for j, name in enumerate(names) if _key(name) == _key(str(column))]
     if len(matches) != 1:
