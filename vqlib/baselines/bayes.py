@@ -87,7 +87,8 @@ class BayesNet(Baseline):
         for column in X.T:
             order = column.argsort()
             cuts = np.array(mdl_cuts(column[order], one_hot[order]))
-            counts = count_pairs(cuts.searchsorted(column), y, (len(cuts) + 1, n_classes)) + 0.5
+            intervals = np.digitize(column, cuts, right=True)
+            counts = count_pairs(intervals, y, (len(cuts) + 1, n_classes)) + 0.5
             self.cuts_.append(cuts)
             self._log_likelihoods.append(np.log(counts / counts.sum(axis=0)))
 

@@ -124,6 +124,7 @@ def table2(
     protocols: str | Sequence[str] = PROTOCOLS,
     n_seeds: int = 20,
     *,
+    max_baseline_seeds: int = 10,
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
     """Regenerate Table 2: accuracy in percent under stratified 10-fold cross-validation.
@@ -139,6 +140,8 @@ def table2(
         on Weka's default folds, so its `low` and `high` equal its accuracy.
     n_seeds : int
         Each seed changes both the folds and the training.
+    max_baseline_seeds : int
+        The paper's six baselines, which take most of the time, get no more seeds than this.
     n_jobs : int, optional
         As in joblib. The result does not depend on it.
 
@@ -156,7 +159,9 @@ def table2(
     0     NB    49.07        49.07
     1   k-NN    67.76        67.76
     """
-    check_count("n_seeds", n_seeds)
+    fewer = min(
+        check_count("n_seeds", n_seeds), check_count("max_baseline_seeds", max_baseline_seeds)
+    )
     datasets, methods, protocols = named(datasets), named(methods), list(named(protocols))
     check_choices("protocol", protocols, PROTOCOLS)
     own_data, own_methods = ([k for k in d if d[k] is None] for d in (datasets, methods))
@@ -169,8 +174,10 @@ def table2(
             stated = protocol == "stated"
             once = not stated and not any("random_state" in key for key in model.get_params())
             data = exact if stated or isinstance(model, ScaledAfterTraining) else coarse
-            options = {"n_seeds": 1 if once else n_seeds, "scaling": "minmax" if stated else "none"}
-            part = summarize(sweep(data, {name: model}, n_jobs=n_jobs, **options))
+            seeds = 1 if once else fewer if added is None and name != "TTOSOM15" else n_seeds
+            scaling = "minmax" if stated else "none"
+            folds = sweep(data, {name: model}, n_seeds=seeds, scaling=scaling, n_jobs=n_jobs)
+            part = summarize(folds)
             spread = {"low": part["mean"], "high": part["mean"]} if once else {}
             parts.append(part.assign(protocol=protocol, **spread))
     keys = ["protocol", "dataset", "method"]
