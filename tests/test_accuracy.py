@@ -58,6 +58,8 @@ def test_no_default_runs_away(name, scale):
         vqlib.FLNG(form="continuous"),
         vqlib.FLSOM(form="continuous"),
         vqlib.FSNG(step="paper"),
+        vqlib.LVQ1(15),
+        vqlib.LVQ1(y.nunique()),
     ]
     for model in [getattr(vqlib, kind)() for kind in kinds] + others:
         W = model.set_params(random_state=0).fit(X, y).prototypes_

@@ -166,9 +166,11 @@ def test_bad_parameters(model, cause):
         model.predict(X)
 
 
-def test_lvq1_says_so_when_too_few_prototypes_run_away():
+def test_lvq1_says_so_when_the_rate_lets_prototypes_run_away():
     with pytest.warns(ConvergenceWarning, match="ran away"):
-        vqlib.LVQ1(6, random_state=0).fit(*vqlib.datasets.load("wine_quality"))
+        vqlib.LVQ1(6, learning_rate=(0.05, 0), random_state=0).fit(
+            *vqlib.datasets.load("wine_quality")
+        )
 
 
 def test_given_prototypes_are_kept_and_not_written_to():

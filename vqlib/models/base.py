@@ -27,7 +27,8 @@ def estimator(cls: type[Model]) -> type[Model]:
     """
     doc = inspect.cleandoc(vars(cls).get("__doc__") or "")
     for title in ("Parameters", "Attributes"):
-        pattern, entries = re.compile(_SECTION.format(title), re.S | re.M), {}
+        pattern = re.compile(_SECTION.format(title), re.S | re.M)
+        entries: dict[str, str] = {}
         for text in (
             doc,
             *(

@@ -12,7 +12,7 @@ from vqlib.core import Array, starts, votes
 from vqlib.core.limits import MAX_PROTOTYPES, check_count, check_number
 from vqlib.core.loop import Learner
 from vqlib.core.rules import AttractOrRepel, RelativeMargin, Rule
-from vqlib.core.schedules import ScheduleLike, Schedules
+from vqlib.core.schedules import Schedule, ScheduleLike, Schedules, linear
 from vqlib.core.steps import Mover
 from vqlib.models.base import LabeledPrototypes, estimator
 from vqlib.models.labels import Labels
@@ -90,8 +90,10 @@ class LVQ1(LVQ):
 
     Parameters
     ----------
-    learning_rate : (start, end), number or function, default=(0.03, 0)
-        Astudillo and Oommen (2011) start at 0.5, at which it diverges where classes overlap much.
+    learning_rate : (start, end), number or function, optional
+        Where classes overlap much, a prototype is repelled more than attracted, and runs away if
+        it gets far enough: so it does from Astudillo and Oommen's 0.5. By default the rate falls
+        linearly to 0 from 0.03, or from less if there are over 500 steps for each prototype.
 
     Examples
     --------
@@ -100,8 +102,14 @@ class LVQ1(LVQ):
     True
     """
 
-    learning_rate: ScheduleLike = (0.03, 0.0)
+    learning_rate: ScheduleLike | None = None  # type: ignore[assignment]
     _step = "plain"
+
+    def _rate(self, high: float = 1) -> Schedule:
+        if self.learning_rate is not None:
+            return super()._rate(high)
+        steps_each = check_count("n_steps", self.n_steps, 0) / self.n_prototypes
+        return linear(0.03 * 500 / max(500, steps_each), 0)
 
     def _rule(self) -> Rule:
         return AttractOrRepel()
