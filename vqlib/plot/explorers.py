@@ -38,7 +38,8 @@ class Explorer:
         """The controls beside the picture, which they redraw when they are let go."""
         import ipywidgets as widgets
 
-        image, sliders = widgets.Image(value=self.picture(), format="png"), {}
+        image = widgets.Image(value=self.picture(), format="png")
+        sliders: dict[str, Any] = {}
         look = {"style": {"description_width": "8em"}, "layout": {"width": "27em"}}
 
         def redraw(_: Any) -> None:

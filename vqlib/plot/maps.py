@@ -50,11 +50,14 @@ def _draw_samples(ax: Axes, model: Any, X: Any, y: Any) -> None:
             stranger = labels.classes.tolist()[known.argmin()]
             raise ValueError(f"y has the class {stranger!r}, which the model does not know.")
         codes[labels.rows] = known[labels.codes[labels.rows]]
-    ax.scatter(*points[codes < 0].T, s=7, c=GRAY, lw=0, rasterized=True)
+    x1, x2 = points.T
+    ax.scatter(x1[codes < 0], x2[codes < 0], s=7, c=GRAY, lw=0, rasterized=True)
     if n_labeled := (codes >= 0).sum():
         size = np.clip(1200 / n_labeled, 9, 45)  # few labels must stand out
         colors = palette(len(classes))[codes[codes >= 0]]
-        ax.scatter(*points[codes >= 0].T, s=size, c=colors, marker="D", lw=0, rasterized=True)
+        ax.scatter(
+            x1[codes >= 0], x2[codes >= 0], s=size, c=colors, marker="D", lw=0, rasterized=True
+        )
     if classes:
         draw_legend(ax, classes, GRAY if (codes < 0).any() else "")
     name_axes(ax, list(getattr(X, "columns", ["x₁", "x₂"])))

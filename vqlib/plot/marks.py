@@ -36,6 +36,7 @@ def draw_net(
     ax: Axes, W: Array, topology: Topology | None, shares: Array | None, largest: float = 6.5
 ) -> None:
     """Draw prototypes at `W` and their edges; as pies if they have class `shares`."""
+    x, y = W.T
     radius = np.clip(7 * largest / np.sqrt(len(W)), 1.5, largest)  # in points
     colors = np.repeat(to_rgba_array(INK if shares is None else "0.45"), len(W), axis=0)
     is_tree = topology is not None and topology.kind == "tree" and shares is None
@@ -46,16 +47,16 @@ def draw_net(
         ends = topology.edges
         ax.add_collection(LineCollection(list(W[ends]), colors=colors[ends[:, 1]], lw=1.4))
     if shares is None:
-        ax.scatter(*W.T, s=1.3 * radius**2, c=colors, edgecolors="white", linewidths=0.5, zorder=3)
+        ax.scatter(x, y, s=1.3 * radius**2, c=colors, edgecolors="white", linewidths=0.5, zorder=3)
         if is_tree:
-            ax.scatter(*W[0], s=220, marker="*", c=INK, edgecolors="white", zorder=4)
+            ax.scatter(x[0], y[0], s=220, marker="*", c=INK, edgecolors="white", zorder=4)
         return
     # A pie shows a fuzzy label as it is. A blend of two colors would pass for a third class.
     nodes, classes = np.nonzero(shares > 1e-3)
     ends = 90 + 360 * shares.cumsum(axis=1)[nodes, classes]
     starts = ends - 360 * shares[nodes, classes]
-    ax.scatter(*W.T, s=4 * radius**2, c="white", edgecolors=INK, lw=1.6, zorder=3, snap=False)
-    wedges = ax.scatter(*W[nodes].T, s=radius**2, c=palette(shares.shape[1])[classes], lw=0)
+    ax.scatter(x, y, s=4 * radius**2, c="white", edgecolors=INK, lw=1.6, zorder=3, snap=False)
+    wedges = ax.scatter(x[nodes], y[nodes], s=radius**2, c=palette(shares.shape[1])[classes], lw=0)
     wedges.set(paths=[Path.wedge(*span) for span in zip(starts, ends, strict=True)], zorder=4)
 
 
