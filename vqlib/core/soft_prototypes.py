@@ -8,12 +8,11 @@ and a class's probability is the sum of its prototypes' shares. Z holds labeled 
 label vectors and U unlabeled rows, all warped and standardized.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import RandomState
-from scipy.special import softmax
 
 from vqlib.core import Array
 
@@ -22,7 +21,7 @@ BATCH_SIZE = 256
 # What inner cross-validation chooses from: the warp's width, and how many rows the belief in
 # uncorrelated features is worth. The first suits most tables, the last spectra.
 SETTINGS = ((1.0, 20.0), (30.0, 0.7), (30.0, 0.007))
-SHARPENINGS = 2 ** np.linspace(-2, 2, 17)
+SHARPENINGS = 2 ** np.linspace(-2, 2, 13)
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,7 @@ class Recipe:
     descent: bool = True
     noise: bool = True
     calibration: bool = True
+    haste: int = 1  # inner folds take fewer and longer steps
 
 
 class Model(NamedTuple):
@@ -49,7 +49,12 @@ class Model(NamedTuple):
         return squared_distances(Z @ self.A, self.W @ self.A)
 
     def shares(self, d: Array, sharpening: float = 1) -> Array:
-        return softmax(np.log(self.weights) - sharpening * self.sharpness * np.log1p(d), axis=1)
+        return softmax(np.log(self.weights) - sharpening * self.sharpness * np.log(1 + d))
+
+
+def softmax(scores: Array) -> Array:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
 
 
 def squared_distances(V: Array, W: Array) -> Array:
@@ -137,7 +142,7 @@ def start_metric(Z: Array, Y: Array, U: Array, shrinkage: float) -> tuple[Array,
         whiten = turn / deviations @ turn.T
         d = squared_distances(V[n:] @ whiten, centers @ whiten)
         # However many they are, the guesses count at most three times as much as the labels.
-        guesses = softmax(np.log(totals + 1e-300) - d / 2, axis=1) * min(1, 3 * n / max(len(U), 1))
+        guesses = softmax(np.log(totals + 1e-300) - d / 2) * min(1, 3 * n / max(len(U), 1))
     inverse = turn * deviations @ turn.T @ axes.T / scale
     return scale[:, None] * axes @ whiten, inverse, class_means(rows, votes)
 
@@ -177,7 +182,7 @@ def fit(
         clusters[-1][rows] = members
     members = np.hstack(clusters)
     labels = np.eye(len(totals))[np.repeat(np.flatnonzero(quota), [c.shape[1] for c in clusters])]
-    weights, pull = members.sum(axis=0), 0.4  # the class mean joins each cluster, as 0.4 of a row
+    weights, pull = members.sum(axis=0), 0.25  # the class mean joins a cluster as a quarter row
     W = (members.T @ Z + pull * labels @ means) / (weights + pull)[:, None]
 
     # A row that makes up the part a of a prototype would be 1/(1 − a) times as far from it, had
@@ -201,7 +206,7 @@ def gradients(model: Model, Z: Array, Y: Array, stretch: Array) -> tuple[Array, 
     push = model.sharpness * (deserved - shares) / len(Z)  # ∂cost/∂log(1 + d)
     h = 2 * push * stretch / (1 + d)
     by_V, by_W = h.sum(axis=1)[:, None] * V - h @ W, h.sum(axis=0)[:, None] * W - h.T @ V
-    return by_W @ model.A.T, Z.T @ by_V + model.W.T @ by_W, (push * np.log1p(d)).sum()
+    return by_W @ model.A.T, Z.T @ by_V + model.W.T @ by_W, np.vdot(push, np.log(1 + d))
 
 
 def descend(
@@ -234,7 +239,7 @@ def descend(
             sharpness=start.sharpness * np.exp(sharpen.item()),
         )
 
-    n_steps = int(np.clip(n / 15, 100, 1500))
+    n_steps = int(np.clip(n / 15, 100, 1500)) // recipe.haste
     for step in range(1, n_steps + 1):
         rows = (
             rng.randint(n, size=BATCH_SIZE) if n > BATCH_SIZE else np.arange(n * max(1, 128 // n))
@@ -252,7 +257,7 @@ def descend(
         mean += 0.1 * (gradient - mean)
         square += 0.01 * (gradient**2 - square)
         direction = mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.99**step)) + 1e-3)
-        theta -= rate * min(1, 2 * (1 - step / n_steps)) * direction
+        theta -= recipe.haste * rate * min(1, 2 * (1 - step / n_steps)) * direction
     return current()
 
 
@@ -276,7 +281,7 @@ def select(X: Array, Y: Array, size: int, recipe: Recipe, seed: int) -> tuple[Wa
 
     def validate(setting: int, recipe: Recipe) -> tuple[float, float]:
         """The least held-out log loss, and the sharpening that gives it."""
-        losses = np.log(SHARPENINGS) ** 2 + 2 * (setting > 0)  # to depart takes evidence
+        losses = 3 * np.log(SHARPENINGS) ** 2 + 2 * (setting > 0)  # to depart takes evidence
         for fold in range(min(folds.max() + 1, 3 if n < 5000 else 1)):
             model, held = fit_on(folds != fold, setting, recipe), np.flatnonzero(folds == fold)
             d = model.distances(warped[settings[setting][0]][held])
@@ -286,9 +291,9 @@ def select(X: Array, Y: Array, size: int, recipe: Recipe, seed: int) -> tuple[Wa
         return losses.min(), SHARPENINGS[losses.argmin()]
 
     # Without descent a fit is cheap: that finds the one rival worth a full trial.
-    quick = Recipe(**vars(recipe) | {"descent": False})
+    quick, trial = replace(recipe, descent=False), replace(recipe, haste=2)
     rival = min(range(len(settings)), key=lambda setting: round(validate(setting, quick)[0], 6))
-    (_, sharpening), best = min((validate(setting, recipe), setting) for setting in {0, rival})
+    (_, sharpening), best = min((validate(setting, trial), setting) for setting in {0, rival})
     model = fit_on(np.arange(n), best, recipe)
     sharpness = model.sharpness * sharpening**recipe.calibration
     return warps[settings[best][0]], model._replace(sharpness=float(sharpness))
