@@ -29,6 +29,7 @@ dependencies:
   - psutil
   - sympy=1.14
   # The checks and the site
+  - distributed
   - hypothesis
   - jupyter-server-mathjax
   - mypy
