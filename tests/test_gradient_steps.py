@@ -14,13 +14,17 @@ from vqlib import equations
 from vqlib.core.rules import RelativeMargin
 
 N, RATE, LAM, RADIUS, SIGMA_G, STEEPNESS = 6, 0.05, 1.5, 0.8, 0.6, 3.0
-GAMMA, EPS_LABEL, EPS_DATA = 0.4, 0.3, 0.05
+GAMMA, EPS_LABEL, EPS_DATA = 0.4, 0.3, 2.0  # with so large an ε_d, labels soon change the ranks
 PARAMETERS = {"gamma": GAMMA, "eps_label": EPS_LABEL, "eps_data": EPS_DATA}
 
 # A 2 x 3 grid: eq. (28) with d_A the squared distance, each row scaled to sum to 1.
 PLACES = np.array([(row, column) for row in range(2) for column in range(3)])
 KERNEL = np.exp(-((PLACES[:, None] - PLACES) ** 2).sum(axis=2) / (2 * RADIUS**2))
 KERNEL /= KERNEL.sum(axis=1, keepdims=True)
+
+# The steps that are checked. At the first, all labels are still the class prior.
+COUNTS = range(12)
+SEED = 7  # one under which the labels also change a map's winner within these steps
 
 seeds = st.integers(0, 2**32 - 1)
 both_loops = pytest.mark.parametrize("backend", ["auto", "numpy"])
@@ -47,8 +51,12 @@ def fuzzy_labeled(neighborhood, form, d, delta):  # (8)
     return (1 - GAMMA) * h @ d + GAMMA * g @ delta
 
 
-def fuzzy_supervised(neighborhood, d, delta):  # (10), (11), (13)
-    D = (GAMMA * delta + EPS_LABEL) * ((1 - GAMMA) * d + EPS_DATA) - EPS_LABEL * EPS_DATA
+def product(d, delta):  # (11)
+    return (GAMMA * delta + EPS_LABEL) * ((1 - GAMMA) * d + EPS_DATA) - EPS_LABEL * EPS_DATA
+
+
+def fuzzy_supervised(neighborhood, d, delta):  # (10), (13)
+    D = product(d, delta)
     return neighborhood(D) @ D
 
 
@@ -143,19 +151,31 @@ def assert_positive_multiples(change, descent):
 def test_the_papers_step_is_minus_the_rate_times_the_slope_of_the_cost(name, backend):
     make, cost = LABEL_LEARNERS[name]
     unlabeled = []
-    for v, c, (W, Y), change in steps(make, 0, range(12), step="paper", backend=backend):
+    for v, c, (W, Y), change in steps(make, SEED, COUNTS, step="paper", backend=backend):
         for moved, uphill in zip(change, slopes(cost, v, c, W, Y), strict=True):
             assert_allclose(moved, -RATE * uphill, atol=1e-9)
         unlabeled.append(np.isnan(c).all())
     assert any(unlabeled) and not all(unlabeled)
-    assert len(np.unique(Y, axis=0)) == N  # by now the labels take part in the ranking
+
+
+@pytest.mark.parametrize(
+    ("name", "neighborhood"), [("FSNG", by_rank), ("FSSOM", by_heskes), ("LASSO", by_rank)]
+)
+def test_those_steps_include_one_where_labels_change_the_weights(name, neighborhood):
+    """Otherwise a loop that ranks by d would pass."""
+    changed = []
+    for v, c, (W, Y), _ in steps(LABEL_LEARNERS[name][0], SEED, COUNTS, step="paper"):
+        d, delta = squared(v, W), squared(c, Y)
+        D = d + delta if name == "LASSO" else product(d, delta)
+        changed.append((neighborhood(D) != neighborhood(d)).any())
+    assert any(changed)
 
 
 @both_loops
 @pytest.mark.parametrize("name", LABEL_LEARNERS)
 def test_the_default_step_is_a_positive_multiple_for_each_prototype(name, backend):
     make, cost = LABEL_LEARNERS[name]
-    for v, c, (W, Y), change in steps(make, 0, range(12), backend=backend):
+    for v, c, (W, Y), change in steps(make, SEED, COUNTS, backend=backend):
         for moved, uphill in zip(change, slopes(cost, v, c, W, Y), strict=True):
             assert_positive_multiples(moved, -uphill)
 
