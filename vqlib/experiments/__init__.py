@@ -1,5 +1,6 @@
 """Cross-validation sweeps, the papers' experiments, and the values that they print."""
 
+from vqlib.experiments.claims import ledger
 from vqlib.experiments.geometry import measure_maps
 from vqlib.experiments.family import family_methods, label_quality, paired_table
 from vqlib.experiments.gradients import GradientCheck, gradient_errors
@@ -21,6 +22,7 @@ __all__ = [
     "family_methods",
     "gradient_errors",
     "label_quality",
+    "ledger",
     "measure_maps",
     "neuron_count",
     "paired_table",
