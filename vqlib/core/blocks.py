@@ -23,7 +23,9 @@ def blocks(n_rows: int, width: int) -> list[slice]:
 
 def take(X: Array, rows: slice | Array) -> Array:
     """Some rows in float64, whatever X is stored as."""
-    return np.require(X[rows], np.float64, ["C", "W", "E"])
+    # np.take is the faster, but would first copy an X that is stored by columns.
+    fast = X.flags.c_contiguous and not isinstance(rows, slice)
+    return np.require(X.take(np.asarray(rows), axis=0) if fast else X[rows], np.float64, "CWE")
 
 
 @cache

@@ -36,10 +36,12 @@ NEGLIGIBLE = 50.0  # a weight below exp(−50) is lost in rounding, so it is not
 
 def jit(function: Callable[..., Any]) -> Any:
     """Compile at the first call, and keep the result on disk if any folder is writable."""
+    # The kernels allocate nothing, so they can do without Numba's reference counting (_nrt).
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
     try:
-        return numba.njit(function, nogil=True, error_model="numpy", cache=True)
+        return numba.njit(function, cache=True, **options)
     except RuntimeError:
-        return numba.njit(function, nogil=True, error_model="numpy")
+        return numba.njit(function, **options)
 
 
 @jit

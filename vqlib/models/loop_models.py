@@ -91,7 +91,8 @@ class LoopModel(PrototypeModel):
     Attributes
     ----------
     learning_curve_ : ndarray of shape (n_points, 2)
-        Steps done, and the mean cost of up to 250 fixed rows with the schedules at their end.
+        Steps done, and the mean cost with the schedules at their end, on a fixed sample of up to
+        250 rows (2,000 in batch).
     snapshots_ : ndarray of shape (n_snapshots, n_prototypes, n_features)
     snapshot_steps_ : ndarray of shape (n_snapshots,)
     """
@@ -180,7 +181,10 @@ class LoopModel(PrototypeModel):
                 "solver='batch' takes means, so it needs the squared Euclidean distance."
             )
 
-        probe = sample_of(rows, 250)
+        # Online, the curve must cost little beside the steps; a pass in batch dwarfs it anyway.
+        probe = sample_of(
+            rows, 2000 if in_batch else np.clip(2**14 // len(learner.data.W), 50, 250)
+        )
         V, (_, width, gamma) = take(X, probe), map(float, schedules.at(1))
         curve, snapshots = [], np.empty((len(snapshot_steps), *learner.data.W.shape))
         with tqdm(
