@@ -23,7 +23,8 @@ def use_style() -> None:
     mpl.rc("font", family="DejaVu Sans", size=12)  # ships with Matplotlib: the same everywhere
     mpl.rc("axes", prop_cycle=cycler(color=COLORS), titlesize=13, axisbelow=True)
     mpl.rc("axes.spines", top=False, right=False)
-    mpl.rc(("xtick", "ytick"), labelsize=11)
+    mpl.rc("xtick", labelsize=11)
+    mpl.rc("ytick", labelsize=11)
     mpl.rc("grid", color="0.9")
     mpl.rc("legend", frameon=False, fontsize=11)
     mpl.rc("lines", linewidth=2)
