@@ -8,6 +8,7 @@ from sklearn.metrics import log_loss
 from threadpoolctl import threadpool_limits
 
 import vqlib
+from vqlib.core import soft_prototypes
 from vqlib.core.soft_prototypes import Model, gradients
 from vqlib.experiments.beyond import Without
 from vqlib.models import prototype_classifier
@@ -92,7 +93,8 @@ def test_finds_a_nonlinear_rule_among_noise_features():
     rows = np.random.RandomState(0).randn(600, 10)
     labels = rows[:, 0] * rows[:, 1] > 0
     model = fit(rows[:300], labels[:300])
-    assert model.score(rows[300:], labels[300:]) > 0.88 and model.relevances_[:2].sum() > 0.8
+    assert model.score(rows[300:], labels[300:]) > 0.88
+    assert model.relevances_[:2].min() > 3 * model.relevances_[2:].max()
 
 
 def test_finds_a_faint_peak_under_drifting_baselines():
@@ -100,6 +102,17 @@ def test_finds_a_faint_peak_under_drifting_baselines():
     baselines = rng.randn(80, 4) @ t ** np.arange(4)[:, None] + 0.002 * rng.randn(80, 150)
     peaks = 0.03 * labels[:, None] * np.exp(-(((t - 0.4) / 0.03) ** 2))
     assert held_out_score(baselines + peaks, labels) > 0.95
+
+
+def test_descent_does_not_bring_back_the_drift_that_the_metric_cancels():
+    rng, t, codes = np.random.RandomState(0), np.linspace(0, 1, 1000), np.arange(600) % 2
+    drift = rng.randn(600, 8) @ np.cos(np.outer(np.arange(8), 3 * t))
+    peaks = 0.05 * (codes + 0.2 * rng.randn(600))[:, None] * np.exp(-(((t - 0.4) / 0.03) ** 2))
+    Z, Y = (drift + peaks + 0.002 * rng.randn(600, 1000)) / 2, np.eye(2)[codes]
+    recipe = soft_prototypes.Recipe(haste=4)  # long steps make the danger plain
+    model = soft_prototypes.fit(Z[:400], Y[:400], Z[:0], 16, 0.007, recipe, 0)
+    predicted = (model.shares(model.distances(Z[400:])) @ model.labels).argmax(axis=1)
+    assert np.mean(predicted == codes[400:]) > 0.95
 
 
 def test_gross_outliers_and_gaps_do_little_harm():

@@ -227,8 +227,11 @@ def descend(
     views = np.split(theta, np.cumsum(sizes)[:-1])
     move, gain, mix, sharpen = (v.reshape(s) for v, s in zip(views, shapes, strict=True))
     prior = np.repeat([3, 1.5, 60, 1], sizes) / n  # so the fewer the labels, the less changes
-    free = recipe.metric
-    rate = np.repeat([0.05, 0.025 * free, 0.015 * free * min(1, 3 / rank**0.5), 0.025], sizes)
+    # In spectra the metric cancels large shared drifts, which uneven gains would bring back.
+    cancellation = (start.A**2).sum() / ((Z @ start.A).var(axis=0).sum() + 1e-12)
+    gain_rate = 0.025 * (min(1, 10 / cancellation) if n_features > rank else 1)
+    mix_rate = 0.015 * min(1, 3 / rank**0.5)
+    rate = np.repeat([0.05, gain_rate * recipe.metric, mix_rate * recipe.metric, 0.025], sizes)
     noise = recipe.noise * 0.8 * min(1, 100 / n) ** 0.2
     low, high = (f(np.vstack([f(Z, axis=0), start.W]), axis=0) for f in (np.min, np.max))
 
