@@ -34,6 +34,41 @@ class Times(D.Dissimilarity):
         return self.factor * self.inner.gradient(v, W)
 
 
+class Backward(D.Manhattan):
+    def gradient(self, v, W):
+        return np.sign(v - W)
+
+
+class Norm(D.Dissimilarity):
+    def value(self, v, W):
+        return np.linalg.norm(v - W, axis=1)
+
+    def gradient(self, v, W):
+        return (W - v) / self.value(v, W)[:, None]
+
+
+def test_a_gradient_of_0_over_0_at_a_perfect_match_is_harmless():
+    X = SKEWED[:5]
+    gas = vqlib.NeuralGas(5, dissimilarity=Norm(), init=X, lam=0, n_steps=300).fit(X)
+    np.testing.assert_array_equal(gas.prototypes_, X)
+
+
+@pytest.mark.parametrize("name", BY_NAME)
+def test_each_works_before_it_has_seen_data(name):
+    assert (BY_NAME[name]().value(SKEWED[0], SKEWED[1:]) > 0).all()
+
+
+@pytest.mark.parametrize("name", ["scaled_euclidean", "quadratic_form"])
+def test_glvq_weighs_what_separates_and_not_what_is_tight_or_constant(name):
+    rng, y = np.random.RandomState(0), np.arange(400) % 2
+    tight = rng.choice([-1, 1], (400, 1)) + 0.05 * rng.randn(400, 4)
+    X = np.column_stack([1.6 * y + 0.56 * rng.randn(400), tight, np.ones(400)])
+    model = vqlib.GLVQ(4, dissimilarity=name, n_steps=5000, random_state=0).fit(X, y)
+    d = model.dissimilarity_
+    weights = np.diag(d.matrix) if name == "quadratic_form" else d.relevances
+    assert model.score(X, y) > 0.9 and weights.argmax() == 0 and weights[-1] == 0
+
+
 def test_every_dissimilarity_has_a_name():
     assert {kind.__name__ for kind in BY_NAME.values()} == set(D.__all__) - {"Dissimilarity"}
 
@@ -186,6 +221,7 @@ def test_given_weights_are_kept_and_the_callers_object_is_left_alone():
         (D.GammaDivergence(0), "gamma"),
         (D.GaussianKernel(0), "width"),
         (Times(np.ones((2, 1, 1)), D.Manhattan()), "shapes"),
+        (Backward(), "wrong sign"),
         ("cosine", "one of 'squared_euclidean'"),
     ],
 )

@@ -179,3 +179,45 @@ def test_given_prototypes_are_kept_and_not_written_to():
     np.testing.assert_array_equal(model.fit(X).prototypes_, W)
     clone(model).set_params(init=W, n_steps=100).fit(X)
     np.testing.assert_array_equal(W, X.to_numpy()[::10])
+
+
+@every_kind
+def test_a_failed_fit_leaves_the_model_as_it_was(kind):
+    model = kind(random_state=0).fit(X, y)
+    before = model.predict(X)
+    with pytest.raises(ValueError, match="inf in row 3"):
+        model.fit(spoiled(np.inf).iloc[:, :2], y)
+    np.testing.assert_array_equal(model.predict(X), before)
+
+
+def test_every_way_to_write_a_gap_gives_the_same_model():
+    gaps = spoiled(np.nan)
+    objects = gaps.astype(object).where(gaps.notna(), pd.NA)
+    forms = gaps, objects, gaps.astype("Float64"), np.ma.masked_equal(gaps.fillna(-999), -999)
+    first, *others = (vqlib.NeuralGas(5, random_state=0).fit(form).prototypes_ for form in forms)
+    np.testing.assert_array_equal(others, [first] * 3)
+
+
+def test_codes_kept_as_text_are_not_taken_for_measurements():
+    with pytest.raises(ValueError, match="'0000' in row 0, column 'code'"):
+        vqlib.NeuralGas().fit(X.assign(code=[f"{row:04}" for row in range(150)]))
+
+
+def test_init_is_checked_by_column_name_and_kept_by_any_solver():
+    with pytest.raises(ValueError, match="columns of X"):
+        vqlib.NeuralGas(5, init=X.iloc[:5, ::-1]).fit(X)
+    gas = vqlib.NeuralGas(5, init=X[:5], n_steps=0, solver="batch").fit(X)
+    np.testing.assert_array_equal(gas.prototypes_, X[:5])
+
+
+@pytest.mark.parametrize("kind", [vqlib.LVQ1, vqlib.GLVQ])
+def test_a_given_start_loses_no_class(kind):
+    X, y = vqlib.datasets.load("wine_quality")
+    means = ((X - X.mean()) / X.std()).groupby(y).mean()
+    model = kind(6, init=means, n_steps=0).fit((X - X.mean()) / X.std(), y)
+    assert model.prototype_labels_.sum(axis=0).tolist() == [1] * 6
+
+
+def test_a_search_reaches_the_default_quantizer():
+    model = vqlib.ClusterThenLabel().set_params(quantizer__n_steps=5)
+    assert model.fit(X, y).quantizer_.learning_curve_[-1, 0] == 5

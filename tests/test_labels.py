@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import recall_score
+from sklearn.model_selection import cross_val_score
 
 import vqlib
 
@@ -29,6 +30,8 @@ def make(name, **parameters):
         (["b", -1, np.nan, "a", None, "a"], "b", "a"),
         (np.array(["b", "-1", "-1", "NA", "-1", "NA"]), "b", "NA"),
         (["-1", "-1", None, "2", "2", "2"], "-1", "2"),
+        (["b", "", "", "a", "", "a"], "b", "a"),
+        (np.ma.masked_equal([7, 9, 9, 3, 9, 3], 9), 7, 3),
         ([True, None, None, False, None, False], True, False),
         (pd.Series([7, None, None, 3, None, 3], dtype="Int64"), 7, 3),
         (pd.Series(["b", None, None, "a", None, "a"], dtype="string"), "b", "a"),
@@ -145,3 +148,26 @@ def test_folds_with_fewer_labels_in_every_class_than_folds():
     assert [len(test) for _, test in vqlib.LabeledKFold(5).split(X, y)] == [1] * 5
     with pytest.raises(ValueError, match="6 folds need as many labeled rows, but there are 5"):
         next(vqlib.LabeledKFold(6).split(X, y))
+
+
+@pytest.mark.parametrize("mark", [-1, "-1"])
+@pytest.mark.parametrize("kind", [int, str])
+def test_a_given_mark_matches_as_number_and_as_text(mark, kind):
+    y = np.array([0, 0, -1, 2, 2, -1]).astype(kind)
+    assert make("FSNG", unlabeled=mark).fit(X, y).classes_.tolist() == [kind(0), kind(2)]
+    assert make("FSNG").fit(X, y).unlabeled_ == (-1 if kind is int else None)
+
+
+@pytest.mark.parametrize("kind", [int, bool, str])
+def test_named_scorers_work_on_hidden_labels(kind):
+    y = vqlib.hide_labels(np.repeat([0, 1], 30).astype(kind), 0.5, random_state=0)
+    for scoring, least in {"balanced_accuracy": 0.99, "neg_log_loss": -0.3}.items():
+        scores = cross_val_score(
+            make("FSNG"), X.repeat(10, axis=0), y, cv=vqlib.LabeledKFold(3), scoring=scoring
+        )
+        assert scores.min() > least
+
+
+def test_a_fold_never_turns_the_mark_into_a_class():
+    with pytest.raises(ValueError, match="-1 and 1 alone"):
+        list(vqlib.LabeledKFold(2).split(X, [0, -1, -1, 1, 1, 1]))

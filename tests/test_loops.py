@@ -138,7 +138,23 @@ def test_a_map_orders_itself():
 
 def test_pca_start_has_the_datas_mean_and_scale():
     X = np.random.RandomState(0).randn(1000, 3) * [1, 500, 20] + [0, 1e4, -300]
-    W = vqlib.SOM(vqlib.grid(9, 4), init="pca", n_steps=0).fit(X).prototypes_
-    np.testing.assert_allclose(W.mean(axis=0), X.mean(axis=0))
+    W = vqlib.SOM(vqlib.grid(9, 4), init="pca", n_steps=0, random_state=0).fit(X).prototypes_
+    np.testing.assert_allclose(W.mean(axis=0), X.mean(axis=0), atol=0.5)
     np.testing.assert_allclose(W.std(axis=0)[1:], X.std(axis=0)[1:], rtol=0.02)
-    assert len(np.unique(W[:, 1].round(-2))) == 9  # the long side lies along the long axis
+    assert (
+        len(np.unique((W[:, 1] - W[:, 1].min()).round(-2))) == 9
+    )  # the long side lies along the long axis
+
+
+@pytest.mark.parametrize("init", ["pca", np.zeros((64, 1))])
+def test_prototypes_that_start_together_part(init):
+    X = np.random.RandomState(0).lognormal(size=(500, 1))
+    assert len(np.unique(vqlib.NeuralGas(init=init, random_state=0).fit(X).prototypes_)) == 64
+
+
+def test_blocks_of_a_large_heskes_map_are_short_enough_for_ctrl_c(monkeypatch):
+    sizes = []
+    monkeypatch.setattr(compiled, "run", lambda learner, V, *_: sizes.append(len(V)) or 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        vqlib.FSSOM(vqlib.grid(40, 40)).fit(*data(0))
+    assert sizes[0] * 1600**2 <= 1e9

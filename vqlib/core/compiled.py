@@ -14,20 +14,12 @@ from typing import TYPE_CHECKING, Any
 import numba
 import numpy as np
 
-from vqlib.core import Array
+from vqlib.core import Array, rules
 
 if TYPE_CHECKING:
     from vqlib.core.loop import Learner
 
-RULES = (
-    "Unsupervised",
-    "Concatenated",
-    "AddedLabelCost",
-    "Product",
-    "AttractOrRepel",
-    "RelativeMargin",
-)
-UNSUPERVISED, CONCATENATED, ADDED, PRODUCT, LVQ1, GLVQ = range(len(RULES))
+UNSUPERVISED, CONCATENATED, ADDED, PRODUCT, LVQ1, GLVQ = range(6)
 STEPS = ("plain", "paper", "scaled")
 PLAIN, PAPER, SCALED = range(len(STEPS))
 LANES = 8  # float64 numbers in a cache line, and in the widest vector
@@ -246,9 +238,8 @@ def _run(
         if rule == PRODUCT:
             eps_label, eps_data = constants
             for j in range(n):
-                D[j] = (gamma * delta[j] + eps_label) * (1 - gamma) * d[
-                    j
-                ] + gamma * eps_data * delta[j]
+                by_d = (gamma * delta[j] + eps_label) * (1 - gamma)
+                D[j] = by_d * d[j] + gamma * eps_data * delta[j]  # eq. (11), multiplied out
         elif rule == CONCATENATED:
             for j in range(n):
                 D[j] = d[j] + constants[0] * delta[j]
@@ -301,18 +292,31 @@ def _padded(array: Array) -> Array:
     return copy
 
 
+def _describe(rule: rules.Rule) -> tuple[int, float, float]:
+    """The kernel knows a rule by a number and two constants."""
+    match rule:
+        case rules.Concatenated():
+            return CONCATENATED, rule.label_weight, 0
+        case rules.AddedLabelCost():
+            return ADDED, rule.label_weight, rule.reach
+        case rules.Product():
+            return PRODUCT, rule.eps_label, rule.eps_data
+        case rules.RelativeMargin():
+            return GLVQ, rule.steepness, 0
+    return LVQ1 if isinstance(rule, rules.AttractOrRepel) else UNSUPERVISED, 0, 0
+
+
 def run(learner: Learner, V: Array, C: Array, rates: Array, widths: Array, gammas: Array) -> Array:
     """Do what `loop.run` does."""
     data, labels, n = learner.data, learner.labels, len(learner.data.W)
     Wt, Yt = _padded(data.W.T), _padded(labels.W.T if labels else np.empty((0, n)))
-    on_map = vars(learner.neighborhood)
+    (rule, *constants), on_map = _describe(learner.rule), vars(learner.neighborhood)
     heskes = bool(on_map.get("heskes"))
     mean_pulls = np.array([data.mean_pull, labels.mean_pull if labels else 0.0])
     nearest = np.empty(len(V), dtype=np.int64)
     _run(
         Wt, Yt, *map(_fresh, (V, C, rates, widths, gammas)),
-        RULES.index(type(learner.rule).__name__),
-        (*map(float, vars(learner.rule).values()), 0.0, 0.0)[:2],
+        rule, tuple(map(float, constants)),
         _fresh(on_map.get("distances", np.empty((0, 0)))), bool(on_map.get("bubble")), heskes,
         STEPS.index(data.step), float(labels.boost if labels else 1), mean_pulls,
         _padded(np.zeros((7, n))), np.empty(n, dtype=np.uint64), np.empty((n * heskes, n)),

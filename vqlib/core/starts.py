@@ -43,4 +43,4 @@ def on_principal_plane(sample: Array, positions: Array) -> Array:
     standard = (positions - positions.mean(axis=0)) / np.where(spread > 0, spread, 1)
     longer_side_first = np.argsort(-spread, kind="stable")[: len(axes)]
     W = center + standard[:, longer_side_first] @ axes
-    return center + 0.999 * (np.clip(W, sample.min(axis=0), sample.max(axis=0)) - center)
+    return np.clip(W, sample.min(axis=0), sample.max(axis=0))

@@ -29,6 +29,14 @@ class Mover:
     boost: float = 1.0  # labels learn from fewer samples, so they learn faster from each
     mean_pull: float = 0.0
 
+    def gradient(self, v: Array) -> Array:
+        if self.dissimilarity.is_euclidean:
+            return self.dissimilarity.gradient(v, self.W)
+        # A perfect match stays, also where the formula gives 0/0, as that of a norm does.
+        return np.where(
+            (v == self.W).all(axis=1)[:, None], 0, self.dissimilarity.gradient(v, self.W)
+        )
+
     def move(self, v: Array, h: Array, pull: Array, rate: float) -> None:
         a = rate * pull
         if self.step == "scaled":
@@ -36,7 +44,7 @@ class Mover:
             self.mean_pull += (0.01 if self.mean_pull else 1) * (mean - self.mean_pull)
             a *= self.boost / (self.mean_pull or 1)
             a /= 1 + np.abs(a)
-        shift = -a[:, None] * self.dissimilarity.gradient(v, self.W)
+        shift = -a[:, None] * self.gradient(v)
         if self.step != "paper" and self.dissimilarity.is_euclidean:
             shift /= 2
         elif self.step != "paper":
@@ -55,7 +63,7 @@ class Mover:
         if self.dissimilarity.is_euclidean:
             return
         offsets = sum((v - self.W) ** 2 for v in self.probe)
-        slopes = sum(self.dissimilarity.gradient(v, self.W) ** 2 for v in self.probe)
+        slopes = sum(self.gradient(v) ** 2 for v in self.probe)
         values = sum(self.dissimilarity.value(v, self.W) for v in self.probe)
         with np.errstate(all="ignore"):  # 0/0 for constant features
             natural = np.where(offsets * slopes > 0, np.sqrt(np.divide(offsets, slopes)), np.nan)
@@ -66,3 +74,39 @@ class Mover:
             enough = 2 * values / (stretch * slopes).sum(axis=1)
         self.stretch = stretch * np.fmin(1, np.abs(enough))[:, None]
         self.spread = np.where(np.any(offsets, axis=0), np.sqrt(np.mean(offsets, axis=0)), np.inf)
+
+
+def make_mover(W: Array, dissimilarity: Dissimilarity, sample: Array, step: str = "plain") -> Mover:
+    """Ready a dissimilarity for rows like `sample`."""
+    dissimilarity.prepare(sample)
+    # Each feature of the probe comes from another row, so that it also tries unusual directions.
+    shuffled = np.random.RandomState(0).randint(len(sample), size=(32, sample.shape[1]))
+    probe = np.take_along_axis(sample, shuffled, axis=0)
+    if (outside := dissimilarity.outside(probe)) is not None:
+        probe[outside.any(axis=1)] = sample[0]
+    mover = Mover(dissimilarity.confine(W, W), dissimilarity, step, probe)
+    if not dissimilarity.is_euclidean:
+        with np.errstate(all="ignore"):
+            _check_gradient(mover)
+    return mover
+
+
+def _check_gradient(mover: Mover) -> None:
+    """Catch the usual slips in a reader's own dissimilarity: shapes, NaN, and the wrong sign."""
+    d, W, name = mover.dissimilarity, mover.W, type(mover.dissimilarity).__name__
+    shapes = np.shape(d.value(mover.probe[0], W)), np.shape(d.gradient(mover.probe[0], W))
+    if shapes != (W.shape[:1], W.shape):
+        raise ValueError(
+            f"{name}.value and .gradient must have the shapes {W.shape[:1]} and {W.shape}, "
+            f"not {shapes[0]} and {shapes[1]}."
+        )
+    changes = []
+    for v in mover.probe[:8]:
+        value, gradient = d.value(v, W), mover.gradient(v)
+        if not (np.isfinite(value).all() and np.isfinite(gradient).all()):
+            raise ValueError(f"{name} is not finite at the starting prototypes.")
+        downhill = -gradient / np.linalg.norm(gradient, axis=1, keepdims=True)
+        step = 1e-4 * np.abs(v - W) * downhill
+        changes.append((d.value(v, W + step) - d.value(v, W - step)) / value)
+    if np.mean(np.greater(changes, 1e-9)) > 0.5 and not np.less(changes, -1e-9).any():
+        raise ValueError(f"{name}.gradient has the wrong sign: it must be the derivative by w.")

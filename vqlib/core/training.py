@@ -5,12 +5,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from vqlib.core import Array, compiled, loop
-from vqlib.core.blocks import blocks, take
+from vqlib.core import Array, blocks, compiled, loop
 from vqlib.core.loop import Learner
 from vqlib.core.rules import Pulls
 from vqlib.core.schedules import Schedules
 from vqlib.core.search import compare
+from vqlib.core.steps import Mover
 
 
 class LabelVectors(Protocol):
@@ -44,22 +44,28 @@ def train(
     """Train on random ones of `rows`, pausing after each number of steps in `stops`."""
     can_compile = all(mover.dissimilarity.is_euclidean for mover in learner.movers)
     run = compiled.run if compile and can_compile else loop.run
-    # Counting the prototypes keeps a block of a large map short, for Ctrl-C.
-    width = 8 + sum(mover.W.shape[1] for mover in learner.movers) + len(learner.data.W) // 8
+    W = learner.data.W
+    all_pairs = getattr(learner.neighborhood, "heskes", True)  # as ranks are, too
+    work = W.size + all_pairs * len(W) ** 2
+    # A block must fit in memory, and end soon enough for Ctrl-C.
+    width = 8 + sum(mover.W.shape[1] for mover in learner.movers)
+    block = max(1, min(blocks.BLOCK_SIZE // width, 10**9 // work))
     for stop in stops:
-        while learner.steps_done < stop:
-            size = blocks(min(stop - learner.steps_done, 2**16), width)[0].stop
+        while size := min(block, stop - learner.steps_done):
             drawn = rows[rng.randint(len(rows), size=size, dtype=np.int64)]
             done = (learner.steps_done + np.arange(size)) / n_steps
-            with np.errstate(over="ignore", invalid="ignore"):  # reported below, in words
-                run(learner, take(X, drawn), C[drawn], *schedules.at(done))
-            if not all(np.abs(mover.W).max() < 1e75 for mover in learner.movers):
-                raise ValueError(
-                    f"Training diverged within {learner.steps_done:,} steps. Lower learning_rate"
-                    + (
-                        ", scale the features or use step='scaled'."
-                        if learner.data.step == "paper"
-                        else "."
-                    )
-                )
+            with np.errstate(all="ignore"):  # reported below, in words
+                run(learner, blocks.take(X, drawn), C[drawn], *schedules.at(done))
+            for mover in learner.movers:
+                _check_finite(mover, learner.steps_done)
         yield stop
+
+
+def _check_finite(mover: Mover, steps_done: int) -> None:
+    if not np.abs(mover.W).max() < 1e75:
+        advice = "Lower learning_rate."
+        if mover.step == "paper":
+            advice = "Lower learning_rate, scale the features, or use step='scaled'."
+        elif not mover.dissimilarity.is_euclidean:
+            advice = f"Check that {type(mover.dissimilarity).__name__}.gradient is always finite."
+        raise ValueError(f"Training diverged within {steps_done:,} steps. {advice}")

@@ -3,6 +3,7 @@
 import inspect
 import re
 from dataclasses import dataclass, field
+from functools import wraps
 from typing import Any, TypeVar, dataclass_transform
 
 import numpy as np
@@ -47,6 +48,22 @@ def estimator(cls: type[Model]) -> type[Model]:
     return dataclass(eq=False, repr=False, kw_only=True)(cls)
 
 
+def _all_or_nothing(fit: Any) -> Any:
+    """A fit starts afresh; if it fails or is interrupted, the model stays as it was."""
+
+    @wraps(fit)
+    def guarded(self: Any, *args: Any, **kwargs: Any) -> Any:
+        before = self.__dict__
+        self.__dict__ = {name: value for name, value in before.items() if not name.endswith("_")}
+        try:
+            return fit(self, *args, **kwargs)
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    return guarded
+
+
 @estimator
 class PrototypeModel(BaseEstimator):
     """A model whose fit leaves `prototypes_` and the `dissimilarity_` that compares with them.
@@ -74,10 +91,11 @@ class PrototypeModel(BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "prototypes_")
 
-    def _begin_fit(self) -> None:
-        """Forget the last fit, so that one that fails leaves no mix of old and new."""
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # Not a reader's subclass, whose fit may set attributes before it calls ours.
+        if "fit" in vars(cls) and cls.__module__.startswith("vqlib."):
+            cls.fit = _all_or_nothing(cls.fit)
 
     def _read_queries(self, X: Any) -> Array:
         check_is_fitted(self)

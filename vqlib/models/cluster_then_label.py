@@ -56,9 +56,14 @@ class ClusterThenLabel(Voting):
             tags.input_tags.allow_nan = get_tags(self.quantizer).input_tags.allow_nan
         return tags
 
+    def set_params(self, **parameters: Any) -> Self:
+        """As in scikit-learn. `quantizer__n_steps` and the like reach the default quantizer too."""
+        if self.quantizer is None and any(name.startswith("quantizer__") for name in parameters):
+            self.quantizer = TTOSOM()
+        return super().set_params(**parameters)
+
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from all rows of `X`, and from those labels in `y` that are not missing."""
-        self._begin_fit()
         check_choice("vote", self.vote, ("won", "nearest"))
         if not isinstance(self.quantizer, Quantizer | None):
             raise ValueError(

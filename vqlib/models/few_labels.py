@@ -31,7 +31,8 @@ def hide_labels(
     Returns
     -------
     array, Series or DataFrame
-        Hidden labels are None or NaN, which no class can be mistaken for.
+        Hidden labels are None or NaN, which no class can be mistaken for. So an array of
+        integers comes back as floats.
 
     Examples
     --------
@@ -46,15 +47,17 @@ def hide_labels(
         rows = shuffled[labels.codes[shuffled] == code]
         hidden[rows[: max(1, int(keep * len(rows) + 0.5))]] = False
 
-    floats = labels.fuzzy is not None or labels.classes.dtype.kind == "f"
+    # NumPy's integers have no missing value. Series get a nullable type; arrays become floats,
+    # since scikit-learn's scorers refuse numbers held as objects.
     if isinstance(y, pd.Series | pd.DataFrame):
-        # NumPy's integers and booleans have no missing value; pandas' nullable ones do.
-        y = y.astype(float) if labels.fuzzy is not None else y if floats else y.convert_dtypes()
-        y = y.copy()
+        floats = labels.fuzzy is not None or labels.classes.dtype.kind == "f"
+        y = y.astype(float) if floats else y.convert_dtypes().copy()
         y.iloc[hidden] = None
     else:
-        y = np.array(y, dtype=float if floats else object)
+        floats = labels.fuzzy is not None or labels.classes.dtype.kind in "biuf"
+        y = np.array(y, dtype=object)
         y[hidden] = None
+        y = y.astype(float) if floats else y
     return y
 
 
@@ -75,6 +78,9 @@ class LabeledKFold(BaseCrossValidator):
     -----
     With `groups`, such as the replicates of one specimen, no row of a tested group is trained on,
     labeled or not.
+
+    `cross_val_predict` wants every row tested, so it refuses these folds. For a confusion matrix,
+    use `cross_validate` with `return_estimator` and `return_indices`, and predict each test fold.
 
     Examples
     --------
@@ -119,9 +125,17 @@ class LabeledKFold(BaseCrossValidator):
             folds = np.arange(len(rows)) % self.n_splits
         else:
             folds = _deal_groups(pd.factorize(units[rows])[0], labels.codes[rows], self.n_splits)
+        guessed = self.unlabeled == "auto" and labels.mark == -1
         for fold in range(self.n_splits):
             test = np.sort(rows[folds == fold])
-            yield np.flatnonzero(~np.isin(units, units[test])), test
+            train = np.flatnonzero(~np.isin(units, units[test]))
+            if guessed and set(pd.Series(np.ravel(y)[train]).dropna()) == {-1, 1}:
+                raise ValueError(
+                    f"Fold {fold} trains on the labels -1 and 1 alone, which would be read as two "
+                    "classes. Mark unlabeled rows with NaN, or give both this and the model "
+                    "unlabeled=-1."
+                )
+            yield train, test
 
 
 def _deal_groups(groups: Array, codes: Array, n_splits: int) -> Array:

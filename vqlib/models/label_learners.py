@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import check_random_state
 
-from vqlib.core import starts, votes
+from vqlib.core import Array, starts, votes
 from vqlib.core.dissimilarities import as_dissimilarity
 from vqlib.core.limits import check_choice, check_number
 from vqlib.core.loop import Learner
@@ -20,10 +20,19 @@ from vqlib.core.schedules import (
     ramp,
 )
 from vqlib.core.search import compare
-from vqlib.core.steps import Mover
+from vqlib.core.steps import Mover, make_mover
 from vqlib.models.base import Voting, estimator
 from vqlib.models.labels import Labels
-from vqlib.models.loop_models import NOTHING, LoopModel, make_mover, sample_of
+from vqlib.models.loop_models import NOTHING, LoopModel, sample_of
+
+
+def _scales(data: Mover, sample: Array) -> tuple[float, float, float]:
+    """Typical values of d: from a row to the mean row, to a neighbor, and across the data."""
+    d, center = data.dissimilarity, sample.mean(axis=0, keepdims=True)
+    mean_d = float(compare(d, sample, d.confine(center, center)).mean()) or 1.0
+    to_start = np.sort(compare(d, sample_of(sample, 250), data.W), axis=1)
+    second_nearest = to_start[:, :2][:, -1]  # the nearest may have started on the row itself
+    return mean_d, max(second_nearest.mean(), mean_d / 100), max(to_start.max(), 4 * mean_d)
 
 
 @estimator
@@ -85,20 +94,14 @@ class LabelLearner(Voting, LoopModel):
         weights = self._class_weights(labels)
         n, neighborhood, width = self._layout()
         rows, rng, d = np.arange(len(X)), check_random_state(self.random_state), self.dissimilarity_
-        data = make_mover(
-            self._start(X, sample, starts.draw(rows, n, rng), rng), d, sample, self.step
-        )
+        W = self._start(X, sample, starts.draw(rows, n, rng), rng)
+        data = make_mover(W, d, sample, self.step)
 
-        center = sample.mean(axis=0, keepdims=True)
-        mean_d = float(compare(d, sample, d.confine(center, center)).mean()) or 1.0
-        to_start = np.sort(compare(d, sample_of(sample, 250), data.W), axis=1)
-        near_d = max(
-            float(to_start[:, min(1, n - 1)].mean()), mean_d / 100
-        )  # [0] may be the row itself
+        mean_d, near_d, far_d = _scales(data, sample)
         if self.learning_rate is not None:
             rate = self._rate(high=np.inf)
         else:
-            brake = max(1, to_start.max(), 4 * mean_d) if self.step == "paper" else 1
+            brake = max(1, far_d) if self.step == "paper" else 1
             rate = geometric(0.5 / brake, 0.01 / brake)
 
         label_mover = self._label_mover(labels, n)

@@ -50,6 +50,8 @@ def read_labels(y: Any, unlabeled: Any = "auto", n_rows: int | None = None) -> L
     values = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
     if isinstance(y, pd.Series) and not isinstance(y.dtype, np.dtype):
         values = y.astype(object).to_numpy()  # nullable and categorical integers stay integers
+    elif isinstance(y, np.ma.MaskedArray):
+        values = np.where(np.ma.getmaskarray(y), np.array(None), values)
     if values.ndim == 2 and values.shape[1] > 1:
         labels = _read_fuzzy(values, getattr(y, "columns", range(values.shape[1])))
     else:
@@ -72,15 +74,19 @@ def _usual_mark(names: list[Any]) -> Any:
         return "-1"
     numbers = {name for name in names if isinstance(name, Real)}
     is_class = numbers == {-1, 1} or any(number < 0 and number != -1 for number in numbers)
-    return None if is_class else -1
+    return None if is_class or (len(texts) and -1 not in numbers) else -1
 
 
 def _read_crisp(values: Array, unlabeled: Any) -> Labels:
     codes, found = pd.factorize(values)  # None, NaN and pandas' NA get -1
     names = [name.item() if isinstance(name, np.generic) else name for name in found]
+    if not (unlabeled is None or np.isscalar(unlabeled)):
+        raise ValueError(f"unlabeled must be 'auto', None or one label, not {unlabeled!r}.")
     mark = _usual_mark(names) if unlabeled == "auto" else unlabeled
-    marks = ("-1", -1) if mark == "-1" else (mark,)
-    kept = np.array([i for i, name in enumerate(names) if name not in marks], dtype=int)
+    # A file's labels are text, so -1 and "-1" are one mark. Empty text is no label either.
+    *as_numbers, number = pd.to_numeric(pd.Series([*names, mark], dtype=object), errors="coerce")
+    is_class = [a not in (mark, "") and b != number for a, b in zip(names, as_numbers, strict=True)]
+    kept = np.flatnonzero(is_class)
     names = [names[i] for i in kept]
 
     is_text = [isinstance(name, str) for name in names]

@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from vqlib.core import Array, batch, starts, training
 from vqlib.core.blocks import take
-from vqlib.core.dissimilarities import Dissimilarity, as_dissimilarity
+from vqlib.core.dissimilarities import as_dissimilarity
 from vqlib.core.limits import (
     MAX_PROTOTYPES,
     MAX_STEPS,
@@ -27,7 +27,6 @@ from vqlib.core.schedules import (
     linear,
     stairs,
 )
-from vqlib.core.steps import Mover
 from vqlib.core.topologies import Topology, grid
 from vqlib.models.base import PrototypeModel, estimator
 from vqlib.models.validation import read_features
@@ -41,28 +40,6 @@ def sample_of(rows: Array, size: int) -> Array:
     return (
         rows if len(rows) <= size else rows[np.random.RandomState(0).randint(len(rows), size=size)]
     )
-
-
-def make_mover(W: Array, dissimilarity: Dissimilarity, sample: Array, step: str = "plain") -> Mover:
-    """Ready a dissimilarity for rows like `sample`, and make sure that it behaves."""
-    dissimilarity.prepare(sample)
-    W = dissimilarity.confine(W, W)
-    with np.errstate(all="ignore"):
-        value, gradient = dissimilarity.value(sample[0], W), dissimilarity.gradient(sample[0], W)
-    name = type(dissimilarity).__name__
-    if np.shape(value) != W.shape[:1] or np.shape(gradient) != W.shape:
-        raise ValueError(
-            f"{name}.value and .gradient must have the shapes {W.shape[:1]} and {W.shape}, "
-            f"not {np.shape(value)} and {np.shape(gradient)}."
-        )
-    if not (np.isfinite(value).all() and np.isfinite(gradient).all()):
-        raise ValueError(f"{name} is not finite at the starting prototypes.")
-    # Each feature of the probe comes from another row, so that it also tries unusual directions.
-    shuffled = np.random.RandomState(0).randint(len(sample), size=(32, sample.shape[1]))
-    probe = np.take_along_axis(sample, shuffled, axis=0)
-    if (outside := dissimilarity.outside(probe)) is not None:
-        probe[outside.any(axis=1)] = sample[0]
-    return Mover(W, dissimilarity, step, probe)
 
 
 @estimator
@@ -111,7 +88,6 @@ class LoopModel(PrototypeModel):
 
     def _read_features(self, X: Any) -> tuple[Array, Array]:
         """X, and a sample of it with the gaps filled, which sets the scale of the defaults."""
-        self._begin_fit()
         self.dissimilarity_ = as_dissimilarity("dissimilarity", self.dissimilarity)
         X = read_features(self, X, self.dissimilarity_, fitting=True)
         sample = take(X, sample_of(np.arange(len(X)), 2000))
@@ -119,54 +95,49 @@ class LoopModel(PrototypeModel):
 
     def _start(self, X: Array, sample: Array, rows: Array, rng: np.random.RandomState) -> Array:
         """The first prototypes, one for each of the drawn `rows`."""
-        shape = (len(rows), X.shape[1])
-        n_copies = 1 + check_count("n_snapshots", self.n_snapshots, 0)
-        check_count(
-            "prototypes x features x snapshots",
-            shape[0] * shape[1] * n_copies,
-            1,
-            MAX_STORED_NUMBERS,
-        )
+        size = len(rows) * X.shape[1] * (1 + check_count("n_snapshots", self.n_snapshots, 0))
+        check_count("prototypes x features x snapshots", size, 1, MAX_STORED_NUMBERS)
+        topology, means = getattr(self, "topology_", None), sample.mean(axis=0)
         if not isinstance(self.init, str):
-            W = np.array(self.init, dtype=float, order="C")
-            if W.shape != shape or not np.isfinite(W).all():
-                raise ValueError(
-                    f"init must hold finite numbers for {shape[0]} prototypes of "
-                    f"{shape[1]} features; its shape is {W.shape}."
-                )
-            if (outside := self.dissimilarity_.outside(W)) is not None and outside.any():
-                raise ValueError(f"init must hold {self.dissimilarity_.domain}.")
-            return W
-        if check_choice("init, unless an array,", self.init, ("sample", "pca")) == "sample":
-            return starts.at_rows(X, rows, sample.mean(axis=0), rng)
-        topology = getattr(self, "topology_", None)
-        return starts.on_principal_plane(
-            sample, topology.positions if topology else rng.rand(len(rows), 2)
+            W = self._read_init((len(rows), X.shape[1]))
+            if topology or self.n_steps == 0 or len(np.unique(W, axis=0)) == len(W):
+                return W  # otherwise some would share a rank, and never part
+        elif check_choice("init, unless an array,", self.init, ("sample", "pca")) == "pca":
+            positions = topology.positions if topology else rng.rand(len(rows), 2)
+            W = starts.on_principal_plane(sample, positions)
+        else:
+            return starts.at_rows(X, rows, means, rng)
+        return W + 0.001 * (starts.at_rows(X, rows, means, rng) - W)
+
+    def _read_init(self, shape: tuple[int, int]) -> Array:
+        W, names = (
+            np.array(self.init, dtype=float, order="C"),
+            getattr(self, "feature_names_in_", None),
         )
+        if W.shape != shape or not np.isfinite(W).all():
+            raise ValueError(
+                f"init must hold finite numbers for {shape[0]} prototypes of {shape[1]} features; "
+                f"its shape is {W.shape}."
+            )
+        if names is not None and list(getattr(self.init, "columns", names)) != list(names):
+            raise ValueError("init must have the columns of X, in the same order.")
+        if (outside := self.dissimilarity_.outside(W)) is not None and outside.any():
+            raise ValueError(f"init must hold {self.dissimilarity_.domain}.")
+        return W
 
     def _rate(self, high: float = 1) -> Schedule:
         return as_schedule("learning_rate", self.learning_rate, geometric, high)
 
     def _train(
-        self,
-        learner: Learner,
-        X: Array,
-        C: Any,
-        rows: Array,
-        schedules: Schedules,
-        rng: np.random.RandomState,
+        self, learner: Learner, X: Array, C: Any, rows: Array, schedules: Schedules, rng: Any
     ) -> None:
         """Run the loop on `rows`, or the batch solver, and take notes along the way."""
-        in_batch = (
-            check_choice("solver", getattr(self, "solver", "online"), ("online", "batch"))
-            == "batch"
-        )
-        compile = check_choice("backend", self.backend, ("auto", "numpy")) == "auto"
-        total = (
-            check_count("max_iter", self.max_iter, 0, MAX_STEPS)
-            if in_batch
-            else check_count("n_steps", self.n_steps, 0, MAX_STEPS)
-        )
+        solver = check_choice("solver", getattr(self, "solver", "online"), ("online", "batch"))
+        backend = check_choice("backend", self.backend, ("auto", "numpy"))
+        total = check_count("n_steps", self.n_steps, 0, MAX_STEPS)
+        in_batch, compile = solver == "batch" and total > 0, backend == "auto"
+        if in_batch:
+            total = check_count("max_iter", self.max_iter, 0, 10**6)
         curve_steps = set(np.linspace(0, total, CURVE_POINTS, dtype=np.int64).tolist())
         snapshot_steps = np.linspace(total, 0, self.n_snapshots, dtype=np.int64)[::-1].copy()
         if not in_batch:
@@ -182,14 +153,11 @@ class LoopModel(PrototypeModel):
             )
 
         # Online, the curve must cost little beside the steps; a pass in batch dwarfs it anyway.
-        probe = sample_of(
-            rows, 2000 if in_batch else np.clip(2**14 // len(learner.data.W), 50, 250)
-        )
+        n_rows = 2000 if in_batch else np.clip(2**14 // len(learner.data.W), 50, 250)
+        probe = sample_of(rows, n_rows)
         V, (_, width, gamma) = take(X, probe), map(float, schedules.at(1))
         curve, snapshots = [], np.empty((len(snapshot_steps), *learner.data.W.shape))
-        with tqdm(
-            total=total, disable=not self.verbose, unit="pass" if in_batch else "step"
-        ) as bar:
+        with tqdm(total=total, disable=not self.verbose) as bar:
             for done in progress:
                 snapshots[snapshot_steps == done] = learner.data.W
                 if done in curve_steps:
@@ -210,7 +178,7 @@ class BatchOption(LoopModel):
     ----------
     solver : {"online", "batch"}, default="online"
         "batch" moves every prototype to a weighted mean of all rows, `max_iter` times, on several
-        threads. It ignores `n_steps` and `learning_rate`, and counts passes in place of steps.
+        threads. It has no `learning_rate`, and counts passes in place of `n_steps`.
     max_iter : int, default=30
 
     Attributes

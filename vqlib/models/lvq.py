@@ -5,6 +5,7 @@ from dataclasses import field
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
@@ -13,10 +14,10 @@ from vqlib.core.limits import MAX_PROTOTYPES, check_count, check_number
 from vqlib.core.loop import Learner
 from vqlib.core.rules import AttractOrRepel, RelativeMargin, Rule
 from vqlib.core.schedules import Schedule, ScheduleLike, Schedules, linear
-from vqlib.core.steps import Mover
+from vqlib.core.steps import Mover, make_mover
 from vqlib.models.base import LabeledPrototypes, estimator
 from vqlib.models.labels import Labels
-from vqlib.models.loop_models import NOTHING, LoopModel, make_mover
+from vqlib.models.loop_models import NOTHING, LoopModel
 
 
 def _draw_by_class(labels: Labels, n: int, rng: np.random.RandomState) -> Array:
@@ -31,6 +32,15 @@ def _draw_by_class(labels: Labels, n: int, rng: np.random.RandomState) -> Array:
     )
 
 
+def _assign(probabilities: Array) -> Array:
+    """Each prototype's likeliest class, except where another is needed so that no class is lost."""
+    codes, present = probabilities.argmax(axis=1), np.flatnonzero(probabilities.any(axis=0))
+    loss = np.log(probabilities.max(axis=1, keepdims=True) / probabilities[:, present])
+    chosen, classes = linear_sum_assignment(loss)
+    codes[chosen] = present[classes]
+    return np.eye(probabilities.shape[1])[codes]
+
+
 @estimator
 class LVQ(LabeledPrototypes, LoopModel):
     """A model whose prototypes keep their classes.
@@ -40,7 +50,8 @@ class LVQ(LabeledPrototypes, LoopModel):
     n_prototypes : int, default=64
         One for each class, and the rest in proportion to the classes' labels.
     init : "sample", "pca" or array, default="sample"
-        "sample" starts at random rows, with their classes. Other starts get theirs by a vote.
+        "sample" starts at random rows, with their classes. Other starts get theirs by a vote that
+        leaves no class out.
     """
 
     n_prototypes: int = field(default=64, kw_only=False)
@@ -54,24 +65,16 @@ class LVQ(LabeledPrototypes, LoopModel):
         X, sample = self._read_features(X)
         labels = self._read_labels(y, len(X))
         labels.fuzzy, rng = None, check_random_state(self.random_state)
-        drawn = _draw_by_class(
-            labels, check_count("n_prototypes", self.n_prototypes, 1, MAX_PROTOTYPES), rng
-        )
-        data = make_mover(
-            self._start(X, sample, drawn, rng), self.dissimilarity_, sample, self._step
-        )
+        n = check_count("n_prototypes", self.n_prototypes, 1, MAX_PROTOTYPES)
+        drawn, d = _draw_by_class(labels, n, rng), self.dissimilarity_
+        data = make_mover(self._start(X, sample, drawn, rng), d, sample, self._step)
         Y = labels[drawn]
         if not (isinstance(self.init, str) and self.init == "sample"):
-            Y = np.eye(Y.shape[1])[
-                votes.smoothed(self.dissimilarity_, X, labels, labels.rows, data.W).argmax(axis=1)
-            ]
+            Y = _assign(votes.smoothed(d, X, labels, labels.rows, data.W))
         learner = Learner(data, Mover(Y), self._rule())
         self._train(learner, X, labels, labels.rows, Schedules(self._rate(), NOTHING, NOTHING), rng)
-        if (
-            np.abs(data.W - sample.mean(axis=0)).max()
-            > 100 * (np.nanmax(X) - float(np.nanmin(X)))
-            > 0
-        ):
+        extent = float(np.nanmax(X)) - float(np.nanmin(X))
+        if np.abs(data.W - sample.mean(axis=0)).max() > 100 * extent > 0:
             warnings.warn(
                 "Prototypes ran away from the data: they were repelled more than attracted. "
                 "Use more prototypes, a lower learning_rate, or GLVQ.",

@@ -12,9 +12,10 @@ from vqlib.core.limits import check_choice
 from vqlib.core.loop import Learner
 from vqlib.core.neighborhoods import Neighborhood, OnMap
 from vqlib.core.schedules import Schedule, ScheduleLike, Schedules, as_schedule, linear
+from vqlib.core.steps import make_mover
 from vqlib.core.topologies import tree
 from vqlib.models.base import estimator
-from vqlib.models.loop_models import NOTHING, BatchOption, GasModel, LoopModel, MapModel, make_mover
+from vqlib.models.loop_models import NOTHING, BatchOption, GasModel, LoopModel, MapModel
 
 
 class Quantizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LoopModel):
@@ -100,11 +101,9 @@ class SOM(Quantizer, MapModel, BatchOption):
     neighborhood: str = "gaussian"
 
     def _layout(self, **_: bool) -> tuple[int, Neighborhood, Schedule]:
-        return super()._layout(
-            bubble=check_choice("neighborhood", self.neighborhood, ("gaussian", "bubble"))
-            == "bubble",
-            heskes=check_choice("winner", self.winner, ("kohonen", "heskes")) == "heskes",
-        )
+        check_choice("neighborhood", self.neighborhood, ("gaussian", "bubble"))
+        check_choice("winner", self.winner, ("kohonen", "heskes"))
+        return super()._layout(bubble=self.neighborhood == "bubble", heskes=self.winner == "heskes")
 
 
 @estimator

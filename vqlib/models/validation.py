@@ -1,5 +1,6 @@
 """Check a user's features without copying them, and say where the fault is."""
 
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,9 @@ def read_features(
     """X as a 2-D array of numbers. NaN passes if the distance is the squared Euclidean."""
     dissimilarity = dissimilarity or SquaredEuclidean()
     if isinstance(X, pd.DataFrame):
-        _check_no_text(X)
+        X = _as_numbers(X)
+    elif isinstance(X, np.ma.MaskedArray):
+        X = X.astype(float).filled(np.nan)
     X = validate_data(model, X, reset=fitting, dtype="numeric", ensure_all_finite=False)
     if X.dtype.kind not in "biuf":
         X = X.astype(float)  # from a list with None in it
@@ -28,11 +31,8 @@ def read_features(
     def refuse(faults: Array | None, rows: slice, why: str) -> None:
         if faults is not None and faults.any():
             row, column = np.argwhere(faults)[0] + (rows.start, 0)
-            raise ValueError(
-                f"X has {X[row, column]} in row {row}, column {names[column]!r}. {why}".replace(
-                    "has nan", "has NaN", 1
-                )
-            )
+            value = "NaN" if np.isnan(X[row, column]) else X[row, column]
+            raise ValueError(f"X has {value} in row {row}, column {names[column]!r}. {why}")
 
     seen, spread = np.zeros(X.shape[1], dtype=bool), 0.0
     for rows in blocks(*X.shape):
@@ -67,12 +67,16 @@ def read_features(
     return X
 
 
-def _check_no_text(X: pd.DataFrame) -> None:
-    for name, column in X.select_dtypes(exclude=["number", "bool"]).items():
-        words = pd.to_numeric(column.astype(object), errors="coerce").isna() & column.notna()
-        if words.any():
-            row = words.to_numpy().argmax()
+def _as_numbers(X: pd.DataFrame) -> pd.DataFrame:
+    """Text is refused even if it spells a number: a code such as "007" is no measurement."""
+    others = X.select_dtypes(exclude=["number", "bool"]).astype(object)
+    for name, column in others.items():
+        strange = column.notna() & ~column.map(lambda cell: isinstance(cell, Number | np.bool_))
+        if strange.any():
+            # Among numbers kept as text, point to the word that made them so.
+            row = np.argmax(1 * strange + (strange & pd.to_numeric(column, errors="coerce").isna()))
             raise ValueError(
                 f"X has {column.iloc[row]!r} in row {row}, column {name!r}, which is not a number. "
-                "Drop the column, or encode it, for example with scikit-learn's OneHotEncoder."
+                "Drop or convert the column, or encode it with scikit-learn's OneHotEncoder."
             )
+    return X.astype(object).where(X.notna(), np.nan).astype(float) if others.shape[1] else X

@@ -1,8 +1,9 @@
 """Squared distances with weights, which can be given or learned.
 
-Learned weights minimize the model's own cost, with their product (the determinant) held at 1; held
-to a sum of 1, they would collapse onto one feature. The minimum is the inverse of the scatter of
-the samples around the prototypes that they attract.
+Learned weights descend the model's own cost. Its derivative by a feature's weight is the scatter
+Σ pull·(v − w)² in that feature, where a pull that repels counts as negative. The product of the
+weights (the determinant) is held at 1; held to a sum of 1, they would collapse onto one feature.
+If all pulls attract, the weights settle at the inverse of the scatter.
 """
 
 from dataclasses import dataclass
@@ -14,13 +15,20 @@ from vqlib.core import Array
 from vqlib.core.dissimilarities.base import Dissimilarity
 from vqlib.core.limits import check_count
 
-MEMORY = 0.9  # the share of the scatter that is kept at each update
+RATE = 0.2  # of the weights' logarithms, at each update
+DAMPING = 0.1  # the share of the mean scatter added to each feature's, so that none takes all
 
 
-def _inverse(scatter: Array) -> Array:
-    """Weights with a product of 1, damped so that a constant feature does not take all."""
-    weights = 1 / (scatter / scatter.mean() + 0.1)
-    return weights / np.exp(np.log(weights).mean())
+def _factors(slopes: Array, typical: float, n: int) -> Array:
+    """A step down the cost's slopes by the logarithms of n weights, which keeps their product."""
+    step = RATE * np.clip(slopes / typical, -3, 3)
+    return np.exp(step.sum() / n - step)
+
+
+def _varies(V: Array) -> Array:
+    """1 for each feature, but 0 for a constant one, which would seem to fit best of all."""
+    varies = np.ptp(V, axis=0) > 0
+    return 1.0 * (varies | ~varies.any())
 
 
 def _checked(name: str, given: Any, shape: tuple[int, ...]) -> Array:
@@ -51,30 +59,39 @@ class ScaledEuclidean(Dissimilarity):
     """
 
     relevances: Any = None
-    _scatter = None  # an array while the relevances are learned
+    _scatter = None  # while learning: with the pulls' signs, and without
 
     def prepare(self, V: Array) -> None:
-        self._scatter = np.zeros(V.shape[1]) if self.relevances is None else None
-        given = np.ones(V.shape[1]) if self.relevances is None else self.relevances
+        self._scatter = np.zeros((2, V.shape[1])) if self.relevances is None else None
+        given = _varies(V) if self.relevances is None else self.relevances
         self.relevances = _checked("relevances", given, V.shape[1:])
 
+    def _weights(self, n_features: int) -> Array:
+        return np.ones(n_features) if self.relevances is None else np.asarray(self.relevances)
+
     def value(self, v: Array, W: Array) -> Array:
-        return ((v - W) ** 2 * self.relevances).sum(axis=1)
+        return ((v - W) ** 2 * self._weights(len(v))).sum(axis=1)
 
     def gradient(self, v: Array, W: Array) -> Array:
-        return -2 * (v - W) * self.relevances
+        return -2 * (v - W) * self._weights(len(v))
 
     def observe(self, v: Array, W: Array, pull: Array) -> None:
         if self._scatter is not None:
-            self._scatter += np.maximum(pull, 0) @ (v - W) ** 2
+            self._scatter += np.array([pull, np.abs(pull)]) @ (v - W) ** 2
 
     def adapt(self) -> None:
         if self._scatter is not None and self._scatter.any():
-            self.relevances = self._from_scatter(self._scatter)
-            self._scatter *= MEMORY
+            self._learn(self._scatter)
+            self._scatter[:] = 0
 
-    def _from_scatter(self, scatter: Array) -> Array:
-        return _inverse(scatter)
+    def _learn(self, scatter: Array) -> None:
+        self.relevances = self._descend(self.relevances, scatter)
+
+    @staticmethod
+    def _descend(weights: Array, scatter: Array) -> Array:
+        slopes, sizes = weights * (scatter + DAMPING * scatter[1].mean())
+        n = np.count_nonzero(weights)
+        return weights * _factors(slopes, sizes.sum() / n, n)
 
 
 @dataclass(eq=False, init=False)
@@ -110,26 +127,21 @@ class FunctionalRelevance(ScaledEuclidean):
         return bumps / bumps.sum(axis=1, keepdims=True)
 
     def prepare(self, V: Array) -> None:
-        check_count("n_bumps", self.n_bumps, 1, 10_000)
-        self.relevances = None
-        if self.heights is not None:
-            heights = _checked("heights", self.heights, (np.size(self.heights),))
-            self.relevances = self._bumps(V.shape[1]) @ heights
-        super().prepare(V)
+        n = check_count("n_bumps", self.n_bumps, 1, 10_000)
+        self._scatter = np.zeros((2, V.shape[1])) if self.heights is None else None
+        given = np.ones(n) if self.heights is None else self.heights
+        self.heights = _checked("heights", given, (np.size(given),))
+        self.relevances = self._bumps(V.shape[1]) @ self.heights
 
-    def value(self, v: Array, W: Array) -> Array:
-        if self.relevances is None:
-            self.prepare(W)
-        return super().value(v, W)
+    def _weights(self, n_features: int) -> Array:
+        if self.relevances is None and self.heights is not None:
+            return self._bumps(n_features) @ self.heights
+        return super()._weights(n_features)
 
-    def gradient(self, v: Array, W: Array) -> Array:
-        if self.relevances is None:
-            self.prepare(W)
-        return super().gradient(v, W)
-
-    def _from_scatter(self, scatter: Array) -> Array:
-        bumps = self._bumps(len(scatter))
-        return bumps @ _inverse(scatter @ bumps / bumps.sum(axis=0))
+    def _learn(self, scatter: Array) -> None:
+        bumps = self._bumps(scatter.shape[1])
+        self.heights = self._descend(self.heights, scatter @ bumps / bumps.sum(axis=0))
+        self.relevances = bumps @ self.heights
 
 
 @dataclass(eq=False)
@@ -150,30 +162,37 @@ class QuadraticForm(Dissimilarity):
     """
 
     matrix: Any = None
-    _scatter = None  # an array while the matrix is learned
+    _scatter = None  # while learning: with the pulls' signs, and without
 
     def prepare(self, V: Array) -> None:
         n = V.shape[1]
-        self._scatter = np.zeros((n, n)) if self.matrix is None else None
-        self.matrix = A = _checked(
-            "matrix", np.eye(n) if self.matrix is None else self.matrix, (n, n)
-        )
+        self._scatter = np.zeros((2, n, n)) if self.matrix is None else None
+        if self.matrix is None:  # A = ΩᵀΩ stays positive semidefinite, however Ω moves
+            self.matrix, self._omega = np.diag(_varies(V)), np.eye(n)[_varies(V) > 0]
+        self.matrix = A = _checked("matrix", self.matrix, (n, n))
         tolerance = 1e-9 * np.abs(A).max()
         if np.abs(A - A.T).max() > tolerance or np.linalg.eigvalsh(A).min() < -tolerance:
             raise ValueError("matrix must be symmetric and positive semidefinite.")
 
+    def _times_matrix(self, x: Array) -> Array:
+        return x if self.matrix is None else x @ np.asarray(self.matrix)
+
     def value(self, v: Array, W: Array) -> Array:
-        return np.maximum(((v - W) @ self.matrix * (v - W)).sum(axis=1), 0)
+        return np.maximum((self._times_matrix(v - W) * (v - W)).sum(axis=1), 0)
 
     def gradient(self, v: Array, W: Array) -> Array:
-        return -2 * (v - W) @ self.matrix
+        return -2 * self._times_matrix(v - W)
 
     def observe(self, v: Array, W: Array, pull: Array) -> None:
         if self._scatter is not None:
-            self._scatter += (v - W).T * np.maximum(pull, 0) @ (v - W)
+            self._scatter += (v - W).T * np.array([pull, np.abs(pull)])[:, None] @ (v - W)
 
     def adapt(self) -> None:
         if self._scatter is not None and self._scatter.any():
-            scatter, axes = np.linalg.eigh(self._scatter)
-            self.matrix = axes * _inverse(scatter) @ axes.T
-            self._scatter *= MEMORY
+            damping = DAMPING * self._scatter[1].diagonal().mean() * np.eye(len(self.matrix))
+            signed, sizes = self._omega @ (self._scatter + damping) @ self._omega.T
+            slopes, axes = np.linalg.eigh(signed)
+            factors = _factors(slopes, sizes.diagonal().mean(), len(slopes))
+            self._omega = axes * np.sqrt(factors) @ axes.T @ self._omega
+            self.matrix = self._omega.T @ self._omega
+            self._scatter[:] = 0
