@@ -278,7 +278,7 @@ def fsng(read: Read) -> Iterator[Finding]:
     yield Finding("fuzzy-labels", rule.equal(plane.to_numpy(), 0), text)
     for id, printed, method, change in [
         ("equation-22", "(22)", "FSNG", "ε_d for ε_δ"),
-        ("fssom", "(33), (34)", "FSSOM", "the winner's weight alone for the sum over r′"),
+        ("fssom", "(33), (34)", "FSSOM", "the winner's weight alone in place of the sum"),
     ]:
         yield either(descends(id, f"{printed} as printed"), descends(id, method), change)
     id = "flng-two-forms"
