@@ -25,7 +25,9 @@ def take(X: Array, rows: slice | Array) -> Array:
     """Some rows in float64, whatever X is stored as."""
     # np.take is the faster, but would first copy an X that is stored by columns.
     fast = X.flags.c_contiguous and not isinstance(rows, slice)
-    return np.require(X.take(np.asarray(rows), axis=0) if fast else X[rows], np.float64, "CWE")
+    return np.require(
+        X.take(np.asarray(rows), axis=0) if fast else X[rows], np.float64, ["C", "W", "E"]
+    )
 
 
 @cache
