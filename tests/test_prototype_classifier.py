@@ -128,6 +128,13 @@ def test_random_labels_give_no_false_confidence():
     assert log_loss(labels[100:], probabilities) < 1.15 * np.log(2)
 
 
+def test_one_label_for_each_class_gives_no_false_confidence():
+    rng = np.random.RandomState(0)
+    rows, labels = rng.randn(300, 2) @ rng.randn(2, 40), np.arange(300) % 3
+    model = fit(rows, np.where(np.arange(300) < 3, labels, -1))
+    assert log_loss(labels[3:], model.predict_proba(rows[3:])) < 1.5 * np.log(3)
+
+
 def test_unlabeled_rows_help_when_the_classes_are_clusters():
     gains = []
     for seed in range(3):

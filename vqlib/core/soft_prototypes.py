@@ -298,5 +298,6 @@ def select(X: Array, Y: Array, size: int, recipe: Recipe, seed: int) -> tuple[Wa
     rival = min(range(len(settings)), key=lambda setting: round(validate(setting, quick)[0], 6))
     (_, sharpening), best = min((validate(setting, trial), setting) for setting in {0, rival})
     model = fit_on(np.arange(n), best, recipe)
-    sharpness = model.sharpness * sharpening**recipe.calibration
+    # With one label for each class nothing can be held out, so nothing justifies confidence.
+    sharpness = model.sharpness * sharpening**recipe.calibration if folds.max() >= 0 else 1
     return warps[settings[best][0]], model._replace(sharpness=float(sharpness))

@@ -69,7 +69,6 @@ class PrototypeClassifier(Voting):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from the rows of X. In y, None, NaN or -1 marks an unlabeled row."""
-        self._begin_fit()
         size = check_count("n_prototypes", self.n_prototypes, 1, MAX_PROTOTYPES)
         X = read_features(self, X, fitting=True)
         labels = self._read_labels(y, len(X))
