@@ -1,5 +1,7 @@
 """Files as people save them give the clean file's result, or a message that names the cause."""
 
+import csv
+import re
 import zipfile
 
 import numpy as np
@@ -71,6 +73,12 @@ SAME = {
     "empty rows": CLEAN.replace("\n009", "\n\n,,,,\n  \n009") + ",,,,\n",
     "empty columns": "".join(f",{line},\n" for line in CLEAN.splitlines()),
     "spaces": CLEAN.replace(",", " , "),
+    "space after a quote": CLEAN.replace("north", '"north" ').replace("café", '"café" '),
+    "title with commas": "Plants, measured by Anderson, 1935\n" + CLEAN,
+    "footnotes": CLEAN + "\nSource: our lab,,,,\nMeasured twice\n",
+    "separated by spaces": CLEAN.replace(",,", ",?,").replace(",\n", ",?\n").replace(",", "  "),
+    "spaces and commas": GERMAN.replace(";;", ";?;").replace(";\n", ";?\n").replace(";", " "),
+    "failed lookups": CLEAN.replace(",,", ",#N/A,").replace(",\n", ",#N/A\n"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "question marks": CLEAN.replace(",,", ",?,").replace(",\n", ",?\n"),
@@ -106,7 +114,15 @@ REFUSED = [
     ("name,2019,2020,kind\na,.1,.2,x\nb,.1,.3,y\n", r"header=True or header=False"),
     ("a,name\n" + "".join(f"1,n{i}\n" for i in range(20)), r"'name', has 20 distinct values"),
     ("a,b\n" + "".join(f"1,{i % 20}.5\n" for i in range(99)), r"does not look like classes"),
-    ("a b class\n1 2 x\n3 4 x\n", r"no feature column"),
+    ("a:class\n" + "".join(f"{i}:x\n" for i in range(20)), r"no feature column"),
+    (CLEAN + "Mean,4.8,8625,,\nSD,2.9,19000,,\n", r"Row 8 is a summary \('Mean'\)"),
+    (CLEAN + "Total,23.95,51754,,\nSource: lab,,,,\n", r"Row 8 is a summary"),
+    (CLEAN + ",23.95,51754,,Total\n", r"Row 8 is a summary"),
+    (CLEAN.replace(",NA", ",#REF!"), r"Row 4, column 'class': #REF! is a formula's error"),
+    ("a,class,extra\n1,x,\n2,y,\n", r"'extra', has 0 distinct values"),
+    ("a,class,\n1,x,check\n2,y,\n", r"'column_2', has 1 distinct values"),
+    ("a,class,Notes\n1,x,wet\n2,y,torn\n", r"'Notes'.* does not look like classes"),
+    ("a,b\n1.5,2,x\n2.5,3,y\n", r"Row 2.* has 3 cells"),
     ("a,b,class\n", r"no rows of data"),
     ("", r"empty"),
     (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), r"Save it as CSV"),
@@ -163,7 +179,7 @@ def test_narrow_tables(read):
 
 
 def test_a_first_row_with_blanks_is_not_taken_for_a_title(read):
-    assert len(read("1,,,\n1,2,1,a\n3,1,2,a\n")[0]) == 3
+    assert len(read("1,,,\n1,2,1,a\n3,1,2,a\n", label=3)[0]) == 3
 
 
 @pytest.mark.parametrize("classes", ["ab", "12"])
@@ -171,6 +187,90 @@ def test_wavelengths_are_a_header(read, classes):
     rows = "".join(f"0.{i},0.5,0.2,{classes[i % 2]}\n" for i in range(8))
     X, _ = read("400,410.5,420,class\n" + rows)
     assert (list(X), len(X)) == (["400", "410.5", "420"], 8)
+
+
+@pytest.mark.parametrize("bands", [[443, 490, 560, 665, 705, 740, 842], [1.6, 2.2, 3.9, 4.1, 8.6]])
+def test_uneven_wavelengths_are_never_a_sample(read, bands):
+    counts = np.random.default_rng(0).uniform(bands[0] / 4, bands[-1] * 4, (60, len(bands)))
+    table = pd.DataFrame(counts.round(2), columns=bands)
+    for unclear in (table, table.assign(**{"": ["x", "y"] * 30})):
+        with pytest.raises(ValueError, match="header=True or header=False"):
+            read(unclear.to_csv(index=False), label=None)
+    assert read(table.to_csv(), label=None)[0].shape == table.shape
+    assert read(table.to_csv(index=False, header=False), label=None)[0].shape == table.shape
+
+
+def test_row_names_from_pandas_and_r_are_no_feature(read, tmp_path):
+    X, y = datasets.load("glass")
+    table = X.join(y)
+    table.to_excel(tmp_path / "my.xlsx")
+    results = [
+        read(table.to_csv()),
+        read(table.to_csv(quoting=csv.QUOTE_ALL)),  # write.csv
+        read(table.to_csv(sep=" ", index_label=False, quoting=csv.QUOTE_NONNUMERIC)),  # write.table
+        read(table.reset_index(names="Unnamed: 0").to_csv()),  # saved, read and saved again
+        read(table.set_axis(range(10), axis=1).to_csv()),
+        read_table(tmp_path / "my.xlsx"),
+    ]
+    for found, labels in results:
+        np.testing.assert_array_equal(found, X)
+        assert list(labels) == list(y)
+        assert list(found.index) == [str(i) for i in range(len(X))]
+    assert list(results[2][0]) == list(X)
+    assert list(read(pd.concat([table, table]).to_csv())[0]) == list(X)
+    assert list(read(",name,a,class\n0,p,5,x\n1,q,6,y\n", id="name")[0]) == ["a"]
+    assert list(read(",a,class\n1.5,5,x\n1.5,6,y\n")[0]) == ["column_0", "a"]
+    assert list(read(",a,b\nx,5,1\ny,6,1\n", label=0)[1]) == ["x", "y"]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize(
+    "word", ["Größe", "ação", "cœur", "süß", "naïve", "señal", "µg", "°C", "Ø"]
+)
+def test_a_few_accents_are_decoded(read, encoding, word):
+    rows = "5.1,3.5,setosa\n" * 50
+    assert read(f"{word},b,class\n{rows}".encode(encoding))[0].columns[0] == word
+    assert read(f"a,b,class\n{rows}".replace("setosa", word).encode(encoding))[1][0] == word
+
+
+def test_a_label_that_r_left_missing_is_no_class(read):
+    X, y = read('"","a","class"\n"1",NA,"x,NA,z"\n"2",5,NA\n"3",6,"NA"\n')
+    assert list(y.fillna("none")) == ["x,NA,z", "none", "NA"]
+    np.testing.assert_array_equal(X["a"], [np.nan, 5, 6])
+
+
+def test_one_label_for_each_class_is_enough(read):
+    labels = [*"abcdef", *[""] * 144]
+    assert read("a,kind\n" + "".join(f"1,{label}\n" for label in labels))[1].count() == 6
+
+
+def test_a_class_may_be_named_like_a_summary(read):
+    assert list(read("a,class\n1,average\n2,good\n3,average\n")[1])[-1] == "average"
+    assert list(read("a,class\n1,good\n3,average\n", text="class")[1])[-1] == "average"
+
+
+def test_cells_that_only_look_blank_in_a_workbook(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "my.xlsx"
+    for row in [["Title"], ["a", "b", "class"], [1, 2, "x"], [3, 4], [5, 6, "#N/A"], [7, 8, "y"]]:
+        book.active.append(row)
+    book.active.merge_cells("A1:C1")
+    book.active.merge_cells("C3:C4")
+    book.save(path)
+    assert list(read_table(path)[1].fillna("none")) == ["x", "x", "none", "y"]
+    book.active["B4"] = "=A4*2"
+    book.save(path)
+    with pytest.raises(ValueError, match="Cell B4 holds a formula that was never calculated"):
+        read_table(path)
+
+
+@pytest.mark.parametrize("kind, stored, value", [("n", "6", 6), ("str", "", np.nan)])
+def test_a_formula_gives_its_stored_result(tmp_path, kind, stored, value):
+    source = write_workbook(tmp_path / "new.xlsx", data=[["a", "class"], ["=2*3", "x"], [1, "y"]])
+    cell = f'<c r="A2" t="{kind}"><f>2*3</f><v>{stored}</v></c>'.encode()
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(tmp_path / "my.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb'<c r="A2".*?</c>', cell, old.read(name)))
+    np.testing.assert_array_equal(read_table(tmp_path / "my.xlsx")[0]["a"], [value, 1])
 
 
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1), st.booleans())

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from xml.etree.ElementTree import iterparse
 from zipfile import BadZipFile, ZipFile
 
 import arff
@@ -16,6 +17,10 @@ import chardet
 
 MAX_FILE_BYTES = 300_000_000  # of the file, and of what an xlsx file unpacks to
 MAX_CELLS = 10_000_000  # rows times columns; reading takes up to 200 bytes of memory a cell
+
+# A table has too few letters to tell cp1252 from other Latin code pages, or from Chinese ones.
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_ENCODINGS = [*_UNICODE, "cp1252", "cp1251", "cp1253", "cp932", "cp949"]
 
 Rows = dict[int, Sequence[str | float]]  # by the row number that a spreadsheet shows
 
@@ -41,8 +46,10 @@ def collect(rows: Iterable[Sequence[Any]]) -> Rows:
 
 def decode(path: Path, encoding: str | None) -> str:
     raw = path.read_bytes()
-    era = chardet.EncodingEra.MODERN_WEB  # Unicode and the Windows code pages
-    encoding = encoding or chardet.detect(raw, encoding_era=era, max_bytes=len(raw) + 1)["encoding"]
+    encoding = (
+        encoding
+        or (chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"])
+    )
     try:
         return raw.decode(encoding or "utf-8").removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
@@ -64,13 +71,20 @@ def read_delimited(text: str) -> tuple[Rows, str]:
             if strict:
                 raise ValueError(f"Check the quotation marks from line {start}: {error}.") from None
 
-    def agreement(separator: str) -> int:
+    def agreement(separator: str, fewest: int = 2) -> int:
         rows = islice(split(text[:2_000_000], separator, strict=False), 200)
-        return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+        return max(Counter(len(row) for row in rows if len(row) >= fewest).values(), default=0)
 
     separator = max("\t;,|", key=agreement)  # a tie goes to ";", as the commas may be decimal
-    if separator == "," and re.fullmatch(r"[^,\n]+\n(?:-?\d+(?:,\d+)?\s+)*+-?[\d,]*", text):
+    may_be_decimal = separator == "," and not re.search(r"\D,|,\D", text[:2_000_000])
+    if agreement(" ", fewest=3) > agreement(separator) * (1 if may_be_decimal else 2):
+        separator = " "  # only on clear evidence, as cells contain spaces too
+    elif may_be_decimal and re.fullmatch(r"[^,\n]+\n(?:-?\d+(?:,\d+)?\s+)*+-?[\d,]*", text):
         separator = ";"  # one name above one column of decimal commas
+    text = re.sub(rf'" +(?=[{separator}\r\n]|\Z)', '"', text)  # spaces after a closing quote
+    if re.match(r'".*"\r?\n"', text):  # R quotes all text, so a bare NA is missing, even as a label
+        bare = rf'("[^"]*")|(?<={re.escape(separator)})NA(?![^{separator}\r\n])'
+        text = re.sub(bare, lambda found: found[1] or "?", text)
     check_size(text.count(separator), MAX_CELLS, "cells")
     return collect(split(text, separator, strict=True)), separator
 
@@ -90,18 +104,42 @@ def read_workbook(path: Path, sheet: str | int | None) -> Rows:
                 if page.sheet_state == "visible" if sheet is None else wanted:
                     page.reset_dimensions()  # the size that a sheet declares is often wrong
                     found[page.title] = collect(page.iter_rows(values_only=True))
-            names = book.sheetnames
+            if not found:
+                raise ValueError(f"There is no sheet {sheet!r}. The sheets are {book.sheetnames}.")
+            tables = [n for n, rows in found.items() if sum(len(r) > 1 for r in rows.values()) > 1]
+            if len(tables) > 1:
+                raise ValueError(f"Several sheets hold a table: {tables}. Choose one with sheet=.")
+            title = (tables or list(found))[0]
+            with book[title]._get_source() as xml:
+                return _fill_false_blanks(found[title], xml)
     except (ValueError, OSError):
         raise
     except Exception as error:  # each layer of zip and XML has its own exceptions
         cause = "encrypted or damaged" if isinstance(error, BadZipFile) else "damaged"
         raise ValueError(f"It is {cause}, or not an xlsx workbook: {error}") from error
-    if not found:
-        raise ValueError(f"There is no sheet {sheet!r}. The sheets are {names}.")
-    tables = [name for name, rows in found.items() if sum(len(r) > 1 for r in rows.values()) > 1]
-    if len(tables) > 1:
-        raise ValueError(f"Several sheets hold a table: {tables}. Choose one with sheet=.")
-    return found[(tables or list(found))[0]]
+
+
+def _fill_false_blanks(rows: Rows, xml: IO[bytes]) -> Rows:
+    """openpyxl streams merged cells and formulas without a result as blanks. The XML tells."""
+    from openpyxl.utils import range_boundaries
+
+    last = max(rows, default=0)
+    for _, node in iterparse(xml):
+        if node.tag.endswith("}c") and len(node) and node[0].tag.endswith("}f"):
+            if not (result := node.findtext("{*}v")) and (result, node.get("t")) != ("", "str"):
+                raise ValueError(
+                    f"Cell {node.get('r')} holds a formula that was never calculated. "
+                    "Open the file in a spreadsheet program and save it."
+                )
+        elif node.tag.endswith("}row"):
+            node.clear()
+        elif node.tag.endswith("}mergeCell"):  # downward only, so that a title stays one cell
+            column, top, _, bottom = range_boundaries(node.attrib["ref"])
+            value = rows.get(top, [])[column - 1 : column]
+            for number in rows.keys() & range(top + 1, min(bottom, last) + 1) if value else ():
+                cells = [*rows[number], *[""] * (column - len(rows[number]))]
+                rows[number] = [*cells[: column - 1], *value, *cells[column:]]
+    return rows
 
 
 def read_arff(text: str) -> tuple[Rows, list[int]]:
