@@ -33,6 +33,8 @@ def assert_same(a, b):
         np.testing.assert_array_equal(a, b, strict=True)
     elif isinstance(a, pd.DataFrame):
         pd.testing.assert_frame_equal(a, b, check_exact=True)
+    elif isinstance(a, pd.Series):
+        pd.testing.assert_series_equal(a, b, check_exact=True)
     elif isinstance(a, np.random.RandomState):
         assert_same(a.get_state(), b.get_state())
     elif isinstance(a, list | tuple):
@@ -85,6 +87,14 @@ def test_parameters_keep_their_type(tmp_path):
     round_trip(vqlib.ClusterThenLabel(gas, **options).fit(X, np.arange(30) % 2), tmp_path)
     framed = round_trip(gas.set_output(transform="pandas").fit(X), tmp_path)
     assert isinstance(framed.transform(X), pd.DataFrame)
+
+
+def test_a_series_is_kept(tmp_path):
+    frame = pd.DataFrame(np.asarray(X)).add_prefix("x")
+    scaled = vqlib.dissimilarities.ScaledEuclidean(1 / frame.var())
+    round_trip(vqlib.NeuralGas(3, dissimilarity=scaled, n_steps=9).fit(frame), tmp_path)
+    counts = pd.Series([1, 2, 2], name="class").value_counts()
+    round_trip(vqlib.FSNG(class_weight=counts, init=frame["x0"].astype("float32")), tmp_path)
 
 
 def test_every_estimator_and_dissimilarity_has_a_fixture():

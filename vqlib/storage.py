@@ -152,6 +152,9 @@ def _encode(value: Any, where: str, arrays: dict[str, Any]) -> Any:
         return ["array" if isinstance(value, np.ndarray) else "scalar", key]
     if kind is pd.DataFrame:  # rows of the data, given as `init`
         return ["frame", _encode(value.to_dict("tight"), where, arrays)]
+    if kind is pd.Series:  # a weight for each feature, say
+        parts = (value.to_numpy(), value.index.to_numpy(), value.name, value.index.name)
+        return ["series", _encode(parts, where, arrays)]
     if kind is np.random.RandomState and value.get_state(False)["bit_generator"] == "MT19937":
         return ["random_state", _encode(value.get_state(), where, arrays)]
     if _classes().get(kind.__name__) is kind:
@@ -188,6 +191,9 @@ def _decode(node: Any, arrays: Mapping[str, np.ndarray]) -> Any:
             return arrays[content][()]
         case "frame":
             return pd.DataFrame.from_dict(_decode(content, arrays), "tight")
+        case "series":
+            values, index, name, index_name = _decode(content, arrays)
+            return pd.Series(values, pd.Index(index, name=index_name), name=name)
         case "random_state":
             random_state = np.random.RandomState()
             random_state.set_state(_decode(content, arrays))
