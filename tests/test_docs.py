@@ -33,7 +33,7 @@ def test_the_readme_example_labels_a_half_labeled_file(tmp_path, monkeypatch):
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_a_cluster_gives_the_same_table():
-    exec(code_of("docs/performance.md"), names := {})
+    exec(code_of("docs/performance.md"), names := {"__name__": "__main__"})
     assert names["log"].data and names["table"].equals(
         vqlib.experiments.table2(**names["job"], n_jobs=1)
     )

@@ -21,7 +21,7 @@ def read_features(
     if isinstance(X, pd.DataFrame):
         X = _as_numbers(X)
     elif isinstance(X, np.ma.MaskedArray):
-        X = X.astype(float).filled(np.nan)
+        X = np.ma.filled(X.astype(float), np.nan)
     X = validate_data(model, X, reset=fitting, dtype="numeric", ensure_all_finite=False)
     if X.dtype.kind not in "biuf":
         X = X.astype(float)  # from a list with None in it

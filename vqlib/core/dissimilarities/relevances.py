@@ -90,7 +90,7 @@ class ScaledEuclidean(Dissimilarity):
     @staticmethod
     def _descend(weights: Array, scatter: Array) -> Array:
         slopes, sizes = weights * (scatter + DAMPING * scatter[1].mean())
-        n = np.count_nonzero(weights)
+        n = int(np.count_nonzero(weights))
         return weights * _factors(slopes, sizes.sum() / n, n)
 
 
