@@ -237,6 +237,8 @@ def test_a_label_that_r_left_missing_is_no_class(read):
     X, y = read('"","a","class"\n"1",NA,"x,NA,z"\n"2",5,NA\n"3",6,"NA"\n')
     assert list(y.fillna("none")) == ["x,NA,z", "none", "NA"]
     np.testing.assert_array_equal(X["a"], [np.nan, 5, 6])
+    y = read('"class";"a"\nNA;1,5\n"x";2\n', label=0)[1]  # write.csv2(row.names=FALSE)
+    assert list(y.fillna("none")) == ["none", "x"]
 
 
 def test_one_label_for_each_class_is_enough(read):

@@ -82,8 +82,8 @@ def read_delimited(text: str) -> tuple[Rows, str]:
     elif may_be_decimal and re.fullmatch(r"[^,\n]+\n(?:-?\d+(?:,\d+)?\s+)*+-?[\d,]*", text):
         separator = ";"  # one name above one column of decimal commas
     text = re.sub(rf'" +(?=[{separator}\r\n]|\Z)', '"', text)  # spaces after a closing quote
-    if re.match(r'".*"\r?\n"', text):  # R quotes all text, so a bare NA is missing, even as a label
-        bare = rf'("[^"]*")|(?<={re.escape(separator)})NA(?![^{separator}\r\n])'
+    if re.match(r'".*"\r?\n[^"]*"', text):  # R quotes all text, so a bare NA is no class
+        bare = rf'("[^"]*")|(?<=[{separator}\n])NA(?![^{separator}\r\n])'
         text = re.sub(bare, lambda found: found[1] or "?", text)
     check_size(text.count(separator), MAX_CELLS, "cells")
     return collect(split(text, separator, strict=True)), separator
