@@ -10,7 +10,8 @@ import pytest
 
 from vqlib.experiments import ledger
 from vqlib.experiments import verdicts as rule
-from vqlib.experiments.claims import averaged, over_seeds
+from vqlib.experiments.claims import over_seeds
+from vqlib.experiments.statistics import averaged
 
 ROOT = Path(__file__).parents[1]
 YES, CHANGED, OPEN, NO = "reproduced", "reproduced with changes", "inconclusive", "not reproduced"

@@ -5,6 +5,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
 import vqlib
@@ -42,6 +43,22 @@ def test_identifiers_that_repeat_give_the_groups():
     for X, groups, _ in choose_columns(table), choose_columns(indexed):
         assert (list(X), list(groups)) == (["mass"], list(table["plant_id"]))
     assert choose_columns(table, ignore=["plant_id"])[1] is None
+
+
+def test_the_largest_groups_are_taken_and_repeated_names_count():
+    rows = np.arange(120)
+    table = pd.DataFrame({"mass": rows / 7, "animal": [f"mouse {row // 4}" for row in rows]})
+    assert list(choose_columns(table)[1]) == list(rows // 4)
+    assert choose_columns(table, ignore="animal")[1] is None
+    nested = table.assign(visit_id=rows // 2, patient_id=rows // 6)
+    assert list(choose_columns(nested)[1]) == list(rows // 6)
+
+
+def test_a_quantizer_is_refused_and_weights_stay_with_their_class():
+    X, y = pd.DataFrame({"a": np.zeros(30)}), pd.Series([1] * 5 + [2] * 25)
+    assert compare({"m": LogisticRegression(class_weight={1: 99})}, X, y)[1]["m"][1] == 100
+    with pytest.raises(ValueError, match="TTOSOM is not a classifier"):
+        compare({"m": vqlib.TTOSOM()}, X, y)
 
 
 def test_scores_count_labeled_rows_only():

@@ -13,6 +13,7 @@ from matplotlib.colors import to_rgba
 from PIL import Image
 from sklearn.exceptions import NotFittedError
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 
 import vqlib
 from vqlib import plot
@@ -152,3 +153,24 @@ def test_each_slider_redraws_the_picture(explore):
 def test_an_explorer_is_a_picture_without_ipywidgets(monkeypatch):
     monkeypatch.setitem(sys.modules, "ipywidgets", None)
     assert set(plot.explore_tree()._repr_mimebundle_()) == {"image/png", "text/plain"}
+
+
+def test_hidden_numbers_and_booleans_keep_their_names():
+    left = y == "left"
+    few = vqlib.hide_labels(left.astype(int), random_state=0)
+    for labels, names in [(few, ["0", "1"]), (left, ["False", "True"])]:
+        model = vqlib.FSNG(4, **QUICK).fit(X, labels)
+        assert legend_of(plot.prototypes(model, X, few)) == [*names, "no label"]
+
+
+def test_minus_one_is_drawn_as_a_class_if_the_model_learned_it():
+    thirds = np.digitize(X[:, 0], [0.3, 0.6]) - 1
+    ax = plot.decision_regions(KNeighborsClassifier().fit(X, thirds), X, thirds)
+    assert legend_of(ax) == ["-1", "0", "1"]
+
+
+def test_a_model_without_prototypes_is_named():
+    with pytest.raises(ValueError, match="KNeighborsClassifier has no prototypes"):
+        plot.prototypes(KNeighborsClassifier().fit(X, y), X)
+    with pytest.raises(ValueError, match="Pass its last step"):
+        plot.prototypes(make_pipeline(vqlib.FSNG(4, **QUICK)).fit(X, y), X)

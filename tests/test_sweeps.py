@@ -4,12 +4,17 @@ import pytest
 from scipy import stats
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import BaggingClassifier, VotingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.semi_supervised import LabelSpreading
 
 import vqlib
 from vqlib.baselines import KNN, NaiveBayes
-from vqlib.experiments import compare, summarize, sweep
+from vqlib.experiments import ScaledAfterTraining, compare, summarize, sweep
+from vqlib.experiments.sweeps import uses_unlabeled
 
 X, Y = np.arange(60.0)[:, None], np.repeat(["b", "a", "c"], 20)
 SEEN = []
@@ -60,6 +65,23 @@ def test_rows_without_a_label_always_train_and_never_test(mark):
 def test_scikit_learns_semi_supervised_methods_work():
     folds = sweep("iris", {"spreading": LabelSpreading()}, n_seeds=1, keep=0.2)
     assert folds["accuracy"].mean() > 80
+
+
+def test_an_ensemble_does_not_learn_the_hidden_labels_as_a_class():
+    fsng = vqlib.FSNG(6, n_steps=500)
+    methods = {"vote": VotingClassifier([("a", fsng)]), "bag": BaggingClassifier(fsng, 3)}
+    folds = sweep("iris", methods, n_seeds=1, n_splits=2, keep=0.2)
+    assert folds["accuracy"].min() > 60
+    assert uses_unlabeled(GridSearchCV(make_pipeline(fsng), {}))
+    assert uses_unlabeled(ScaledAfterTraining(vqlib.ClusterThenLabel()))
+
+
+@pytest.mark.parametrize(
+    "model", [LogisticRegression(class_weight={1: 100}), GaussianNB(priors=[1e-9, 1 - 1e-9])]
+)
+def test_weights_and_priors_stay_with_their_class(model):
+    data = {"noise": (X % 2, np.repeat([1, 0], [12, 48]))}  # 1 appears first, so its code is 0
+    assert sweep(data, {"m": model}, n_seeds=1, n_splits=2)["accuracy"].tolist() == [20, 20]
 
 
 def test_log_loss_and_auc_of_the_prior_and_of_a_perfect_classifier():

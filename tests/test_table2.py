@@ -74,13 +74,17 @@ def test_neuron_count_has_fewer_seeds_for_large_trees(monkeypatch):
     ("call", "message"),
     [
         (lambda: table2("irs"), "no data set 'irs'"),
-        (lambda: table2(methods=["J48"]), "no method 'J48'"),
-        (lambda: table2(protocols=["paper"]), "no protocol 'paper'"),
+        (lambda: table2(methods=["J48"]), "method must be one of .* not 'J48'"),
+        (lambda: table2(protocols=["paper"]), "protocol must be one of .* not 'paper'"),
         (lambda: table2(methods=[vqlib.FSNG()]), "names"),
+        (lambda: table2(vqlib.datasets.load("iris")), "names"),
+        (lambda: table2({"mine": [[1], [2], [3]]}), "'mine' must be"),
+        (lambda: table2({"mine": ([["red"]], ["a"])}), "'mine' must be .* 'red'"),
+        (lambda: table2("iris", {"tree": vqlib.TTOSOM()}), "TTOSOM is not a classifier"),
         (lambda: table2(n_seeds=0), "n_seeds"),
         (lambda: neuron_count(branchings=[1]), "branching"),
         (lambda: neuron_count(max_neurons=7), "max_neurons"),
-        (lambda: neuron_count(scalings=["max"]), "no scaling 'max'"),
+        (lambda: neuron_count(scalings=["max"]), "scaling must be one of .* not 'max'"),
     ],
 )
 def test_a_bad_request_is_named(call, message):

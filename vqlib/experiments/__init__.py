@@ -1,8 +1,8 @@
 """Cross-validation sweeps, the papers' experiments, and the values that they print."""
 
 from vqlib.experiments.claims import ledger
-from vqlib.experiments.geometry import measure_maps
 from vqlib.experiments.family import family_methods, label_quality, paired_table
+from vqlib.experiments.geometry import measure_maps
 from vqlib.experiments.gradients import GradientCheck, gradient_errors
 from vqlib.experiments.published import (
     ScaledAfterTraining,

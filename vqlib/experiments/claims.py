@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from vqlib.datasets import NAMES
 from vqlib.experiments import verdicts as rule
 from vqlib.experiments.published import printed_values
+from vqlib.experiments.statistics import averaged, interval, margin_of_mean
 
 Read = Callable[[str], pd.DataFrame]
 ROUNDING = 1e-7  # an identity must hold to this bound, which the tables store for smaller errors
@@ -35,15 +35,7 @@ def pick(table: pd.DataFrame, **wanted: Any) -> pd.DataFrame:
 
 def over_seeds(gaps: pd.Series) -> pd.DataFrame:
     """The mean and 95% interval of differences from independent runs."""
-    mean, margin = gaps.mean(), gaps.sem() * stats.t.ppf(0.975, len(gaps) - 1)
-    return pd.DataFrame({"difference": [mean], "low": mean - margin, "high": mean + margin})
-
-
-def averaged(pairs: pd.DataFrame, *by: str) -> pd.DataFrame:
-    """The mean over the data sets, which are independent: their margins add in squares."""
-    groups = pairs.assign(square=((pairs.high - pairs.low) / 2) ** 2).groupby([*by], sort=False)
-    mean, margin = groups["difference"].mean(), groups["square"].sum() ** 0.5 / groups.size()
-    return pd.DataFrame({"difference": mean, "low": mean - margin, "high": mean + margin})
+    return interval(pd.Series([gaps.mean()]), margin_of_mean(gaps))
 
 
 def reverse(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -51,9 +43,8 @@ def reverse(pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 def intervals(pairs: pd.DataFrame) -> str:
-    return ", ".join(
-        f"{p.difference:+z.2f} ± {(p.high - p.low) / 2:.2f}" for p in pairs.itertuples()
-    )
+    texts = (f"{p.difference:+z.2f} ± {(p.high - p.low) / 2:.2f}" for p in pairs.itertuples())
+    return ", ".join(texts)
 
 
 def tally(pairs: pd.DataFrame) -> str:
@@ -94,8 +85,9 @@ def shapes(read: Read, margin: float) -> Iterator[Finding]:
     def less(id: str, column: str, ours: str, rival: str, shape: str = "triangle") -> Finding:
         a, b = of(column, ours, shape), of(column, rival, shape)
         what = f"{column} {a.mean():.3g} ({ours}) against {b.mean():.3g} ({rival}); lead"
-        unit = ("in hundredths", 100) if b.mean() < 1 else ("", 1)
-        return lead(id, f"{what} {unit[0]}".strip(), over_seeds(unit[1] * (b - a)))
+        if b.mean() < 1:
+            return lead(id, f"{what} in hundredths", over_seeds(100 * (b - a)))
+        return lead(id, what, over_seeds(b - a))
 
     stretch = over_seeds(of("stretch", "grid") - of("stretch", "grid", "rectangle"))
     yield lead("grid-deformed", "longest over shortest edge, triangle minus rectangle", stretch)
@@ -114,21 +106,18 @@ def shapes(read: Read, margin: float) -> Iterator[Finding]:
 
 
 def tables(read: Read) -> Iterator[Finding]:
-    sizes = printed_values("table1").merge(
-        read("table1").melt("dataset", var_name="quantity"), "left"
-    )
+    counted = read("table1").melt("dataset", var_name="quantity")
+    sizes = printed_values("table1").merge(counted, "left")
     text = f"{sum(sizes.value == sizes.printed)} of {len(sizes)} numbers are equal"
     yield Finding("table1", rule.equal(sizes.value, sizes.printed), text)
     trees = pick(read("claims_identities"), quantity="nodes outside the first bubble")
     text = f"nodes outside it, in {len(trees)} trees: {trees.measured.sum():g}"
     yield Finding("first-bubble", rule.equal(trees.measured, 0), text)
 
-    def cell(c: Any) -> str:  # a single run with no spread is deterministic
-        return (
-            rule.equal(c.regenerated, c.printed)
-            if c.low == c.high
-            else rule.within(c.printed, c.low, c.high)
-        )
+    def cell(c: Any) -> str:
+        if c.low == c.high:  # a single run with no spread is deterministic
+            return rule.equal(c.regenerated, c.printed)
+        return rule.within(c.printed, c.low, c.high)
 
     def agree(cells: pd.DataFrame) -> str:
         how = "equal to 0.01" if all(cells.low == cells.high) else "within 2 SD"
@@ -172,9 +161,8 @@ def comparisons(read: Read, margin: float) -> Iterator[Finding]:
 
     yield alike("like-k-NN", "mean lead over k-NN", mean("k-NN"), margin)
     yield alike("like-supervised", "mean lead over each", mean(*SUPERVISED), margin)
-    yield lead(
-        "below-supervised", "mean lead of BN, NB, C4.5, k-NN", reverse(mean(*SUPERVISED, "k-NN"))
-    )
+    behind = reverse(mean(*SUPERVISED, "k-NN"))
+    yield lead("below-supervised", "mean lead of BN, NB, C4.5, k-NN", behind)
     nearest = reverse(pick(stated, second="1-NN"))
     text = f"1-NN is {tally(nearest)}; its mean lead: {intervals(averaged(nearest, 'second'))}"
     yield Finding("below-1-NN", rule.ahead(nearest.low, nearest.high), text)
@@ -184,9 +172,8 @@ def comparisons(read: Read, margin: float) -> Iterator[Finding]:
     yield lead("uses-unlabeled", "mean lead over a tree trained on the labeled rows alone", gain)
     auc = read("claims_auc").pivot(index=["dataset", "first", "second"], columns="metric")
     a, b = (rule.side(auc["low", metric], auc["high", metric]) for metric in ("accuracy", "auc"))
-    text = (
-        f"the same outcome in {sum(a == b)} of {len(a)} comparisons, opposite in {sum(a * b < 0)}"
-    )
+    same, opposite = sum(a == b), sum(a * b < 0)
+    text = f"the same outcome in {same} of {len(a)} comparisons, opposite in {opposite}"
     yield Finding("auc", rule.same_conclusion(a, b), text)
     q = read("claims_queries")
     text = f"distances per query and neuron: {min(q.per_query / q.n_neurons):.2f} to"
@@ -195,10 +182,8 @@ def comparisons(read: Read, margin: float) -> Iterator[Finding]:
 
 
 def neurons(read: Read, margin: float) -> Iterator[Finding]:
-    curves, names = (
-        pick(read("neuron_count"), branching=2),
-        {"minmax": "scaled", "none": "unscaled"},
-    )
+    curves = pick(read("neuron_count"), branching=2)
+    names = {"minmax": "scaled", "none": "unscaled"}
     for dataset, size, printed in printed_values("neuron_count").itertuples(index=False):
         found = {}
         for scaling, name in names.items():
@@ -212,27 +197,22 @@ def neurons(read: Read, margin: float) -> Iterator[Finding]:
     yield lead("glass-best", "lead over each", read("claims_glass"))
     growth = read("neuron_count_growth")
     steps = growth[growth["first"] == 2 * growth["second"] + 1]
+    ends = pick(growth, first=1023, second=15)
     for id, what, pairs in [
-        (
-            "larger-is-better",
-            "mean lead of 1023 over 15 neurons",
-            pick(growth, first=1023, second=15),
-        ),
+        ("larger-is-better", "mean lead of 1023 over 15 neurons", ends),
         ("monotone", "mean gain of each further level", steps),
     ]:
         means = {name: averaged(pick(pairs, scaling=s), "first") for s, name in names.items()}
         scaled = lead(id, f"{what}, scaled", means["scaled"])
         yield either(scaled, lead(id, "unscaled", means["unscaled"]), "no scaling")
     scaling = read("neuron_count_scaling")
-    wine, glass = (
-        pick(scaling, dataset=d, n_neurons=[n, 1023]) for d, n in [("wine", 15), ("glass", 127)]
-    )
+    wine = pick(scaling, dataset="wine", n_neurons=[15, 1023])
+    glass = pick(scaling, dataset="glass", n_neurons=[127, 1023])
     yield lead("scaling-helps-wine", "lead of scaled, at 15 and 1023 neurons", wine)
     yield lead("scaling-hurts-glass", "lead of unscaled", reverse(glass))
     three = averaged(pick(read("neuron_count_branching"), scaling="minmax"), "first")
-    yield alike(
-        "branching-2-or-3", "mean lead of 13, 121, 1093 over 15, 127, 1023 neurons", three, margin
-    )
+    what = "mean lead of 13, 121, 1093 over 15, 127, 1023 neurons"
+    yield alike("branching-2-or-3", what, three, margin)
 
 
 def fsng(read: Read) -> Iterator[Finding]:
@@ -282,14 +262,10 @@ def fsng(read: Read) -> Iterator[Finding]:
     ]:
         yield either(descends(id, f"{printed} as printed"), descends(id, method), change)
     id = "flng-two-forms"
-    yield needed(
-        descends(id, "discrete FLNG"),
-        descends(id, "discrete FLNG", "sample"),
-        descends(id, "continuous FLNG"),
-    )
-    yield needed(
-        descends("heskes-only", "FSSOM with Kohonen's winner"), descends("heskes-only", "FSSOM")
-    )
+    forms = descends(id, "discrete FLNG", "sample"), descends(id, "continuous FLNG")
+    yield needed(descends(id, "discrete FLNG"), *forms)
+    id = "heskes-only"
+    yield needed(descends(id, "FSSOM with Kohonen's winner"), descends(id, "FSSOM"))
     means = pick(read("fsng_comparisons"), metric="accuracy", dataset="mean", keep=1.0)
     pairs = pd.concat(pick(means, first=f"γ → {g}", second=f"γ = {g}") for g in (0.5, 0.9))
     yield lead("gamma-gradual", "mean lead of a rise over a constant, at γ = 0.5 and 0.9", pairs)

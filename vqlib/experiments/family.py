@@ -6,14 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy import stats
 from sklearn.base import clone
 
 import vqlib
 from vqlib.core.limits import check_count
-from vqlib.experiments.statistics import compare
-
-ALL = "mean"  # stands for the data set in rows that average over all of them
+from vqlib.experiments.statistics import averaged, compare, interval, margin_of_mean
 
 
 def family_methods(levels: int = 4) -> dict[str, Any]:
@@ -78,11 +75,9 @@ def paired_table(folds: pd.DataFrame, pairs: Any, **options: Any) -> pd.DataFram
     ['iris', 'wine', 'mean']
     """
     each = pd.concat([compare(folds, *pair, **options) for pair in pairs]).drop(columns="p")
-    by = each.columns.drop(["dataset", "difference", "low", "high"]).tolist()
-    groups = each.assign(square=(each["high"] - each["difference"]) ** 2).groupby(by, sort=False)
-    mean, margin = groups["difference"].mean(), np.sqrt(groups["square"].sum()) / groups.size()
-    overall = pd.DataFrame({"difference": mean, "low": mean - margin, "high": mean + margin})
-    return pd.concat([each, overall.reset_index().assign(dataset=ALL)], ignore_index=True)
+    by = each.columns.drop(["dataset", "difference", "low", "high"])
+    overall = averaged(each, *by).reset_index().assign(dataset="mean")
+    return pd.concat([each, overall], ignore_index=True)
 
 
 def _against_posterior(methods: Mapping[str, Any], keep: float, seed: int) -> list[dict]:
@@ -146,5 +141,4 @@ def label_quality(
     rows = pd.DataFrame([row for run in runs for row in run])
     long = rows.melt(["method", "keep", "seed"], var_name="measure")
     values = long.groupby(["method", "keep", "measure"], sort=False)["value"]
-    mean, margin = values.mean(), values.sem() * stats.t.ppf(0.975, n_seeds - 1)
-    return pd.DataFrame({"mean": mean, "low": mean - margin, "high": mean + margin}).reset_index()
+    return interval(values.mean(), margin_of_mean(values), "mean").reset_index()

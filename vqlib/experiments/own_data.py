@@ -3,14 +3,14 @@
 import csv
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
@@ -21,6 +21,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import vqlib
 from vqlib.datasets.tables import find_column
+from vqlib.experiments.sweeps import prepare, uses_unlabeled
 from vqlib.models.labels import read_labels
 
 __all__ = ["blank_unlabeled", "choose_columns", "compare", "prepared", "rivals", "write_rows"]
@@ -44,8 +45,9 @@ def choose_columns(
         As from `read_table`. A named index counts as a column of identifiers.
     group : str, optional
         The column that says which rows are replicates of one another. By default it is a column
-        of identifiers that repeat, if there is one with ten or more of them.
-    ignore, keep : list of str
+        of ten or more identifiers that repeat; of several, the one with the largest groups.
+        Failing that, it is a column of texts that repeat but are too many for categories.
+    ignore, keep : str or list of str
         Columns to set aside, and to use, whatever they look like.
 
     Returns
@@ -68,17 +70,20 @@ def choose_columns(
     table = table.reset_index(drop=index.name is None)
     names = list(table.columns)
 
-    def named(columns: Collection[str]) -> list[str]:
+    def named(columns: Any) -> list[str]:
+        columns = [columns] if np.isscalar(columns) else columns
         return [names[find_column(str(column), names)] for column in columns]
 
     reasons = {name: _reason_to_set_aside(table[name]) for name in names}
     if index.name is not None:
         reasons[index.name] = "identifier"
     reasons |= dict.fromkeys(named(keep), "") | dict.fromkeys(named(ignore), "on request")
-    identifiers = [name for name in names if reasons[name].endswith("identifier")]
-    repeating = [name for name in identifiers if 10 <= table[name].nunique() < table[name].count()]
+    repeating = [name for name in names if 10 <= table[name].nunique() < table[name].count()]
+    repeating.sort(key=lambda name: table[name].nunique())  # a patient holds several visits
+    candidates = [name for name in repeating if reasons[name].endswith("identifier")]
+    candidates += [name for name in repeating if reasons[name].endswith("different texts")]
     groups = None
-    for name in named([group] if group else repeating[:1]):
+    for name in named(group) if group else candidates[:1]:
         reasons[name] = "gives the groups"
         codes = pd.factorize(table[name])[0]
         groups = pd.Series(np.where(codes < 0, -1 - np.arange(len(codes)), codes), index)
@@ -180,7 +185,8 @@ def compare(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Cross-validate each model, `prepared`, on the same folds of the labeled rows.
 
-    vqlib's models also train on the unlabeled rows; others get the labeled ones only.
+    Only None and NaN in y mean no label: see `blank_unlabeled`. Semi-supervised models also train
+    on those rows, as in `sweep`; others get the labeled ones only.
 
     Returns
     -------
@@ -196,19 +202,18 @@ def compare(
     >>> bool(scores.loc["FSNG", "accuracy"] > 90), recalls.shape
     (True, (3, 1))
     """
-    codes, classes = pd.factorize(y, sort=True)
+    codes, classes = pd.factorize(pd.Series(y), sort=True)
     if len(classes) < 2:
         raise ValueError(f"Labels of two or more classes are needed; found {list(classes)}.")
-    target = np.where(codes < 0, np.nan, codes)
-    splitter = vqlib.LabeledKFold(n_splits=n_splits, random_state=random_state)
-    folds = list(splitter.split(X, target, groups))
+    splitter = vqlib.LabeledKFold(n_splits, random_state=random_state, unlabeled=-1)
+    folds = list(splitter.split(X, codes, groups))
     tested = np.concatenate([test for _, test in folds])
     fold_of = np.concatenate([np.full(len(test), k) for k, (_, test) in enumerate(folds)])
     hits = {}
     with Parallel(n_jobs=n_jobs) as parallel:
         for name, model in models.items():
-            found = parallel(delayed(_predict)(model, X, target, *fold) for fold in folds)
-            hits[name] = 100.0 * (np.concatenate(found) == codes[tested])
+            jobs = (delayed(_predict)(prepare(model, classes), X, codes, *fold) for fold in folds)
+            hits[name] = 100.0 * (np.concatenate(parallel(jobs)) == codes[tested])
     right = pd.DataFrame(hits)
     recalls = right.groupby(np.asarray(classes)[codes[tested]]).mean()
     by_fold = right.groupby(fold_of).mean()
@@ -224,13 +229,13 @@ def compare(
 def _predict(
     model: BaseEstimator, X: pd.DataFrame, y: np.ndarray, train: np.ndarray, test: np.ndarray
 ) -> np.ndarray:
-    labeled = train[~np.isnan(y[train])]
+    labeled = train[y[train] >= 0]
     if len(set(y[labeled])) == 1:  # the only answer there is; some models refuse to give it
         return np.full(len(test), y[labeled[0]])
-    rows = train if type(model).__module__.startswith("vqlib.models") else labeled
+    rows = train if uses_unlabeled(model) else labeled
     X = X.copy()
     X.loc[:, X.iloc[rows].isna().all() & (X.dtypes == "float64")] = 0.0  # nothing to learn from
-    return prepared(clone(model)).fit(X.iloc[rows], y[rows]).predict(X.iloc[test])
+    return prepared(model).fit(X.iloc[rows], y[rows]).predict(X.iloc[test])
 
 
 def write_rows(rows: pd.DataFrame, path: str | os.PathLike[str]) -> None:

@@ -11,10 +11,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.preprocessing import MinMaxScaler
 
 from vqlib import SOM, TTOSOM, ClusterThenLabel, baselines, grid, tree
-from vqlib.core.limits import MAX_PROTOTYPES, check_count
+from vqlib.core.limits import MAX_PROTOTYPES, check_choice, check_count
 from vqlib.datasets import NAMES
 from vqlib.experiments.statistics import summarize
-from vqlib.experiments.sweeps import SCALERS, Datasets, check_choices, named, resolve, sweep
+from vqlib.experiments.sweeps import SCALERS, Datasets, named, resolve, sweep
 
 METHODS = ("TTOSOM15", "BN", "NB", "C4.5", "k-NN", "LVQ1", "SOM")
 PROTOCOLS = ("stated", "inferred")
@@ -36,7 +36,7 @@ def printed_values(where: str = "table2") -> pd.DataFrame:
     1    wine       1023    76.40
     """
     items = {"table1": "quantity", "table2": "method", "neuron_count": "n_neurons"}
-    check_choices("table", [where], items)
+    check_choice("where", where, items)
     with (files("vqlib.experiments") / "printed.csv").open("rb") as file:
         values = pd.read_csv(file, index_col="where").loc[where].reset_index(drop=True)
     if where == "neuron_count":
@@ -78,6 +78,11 @@ class ScaledAfterTraining(ClassifierMixin, BaseEstimator):
     def __init__(self, classifier: Any, *, relabel: bool = True) -> None:
         self.classifier, self.relabel = classifier, relabel
 
+    @property
+    def unlabeled(self) -> Any:
+        """The classifier's mark for rows without a label."""
+        return self.classifier.unlabeled
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train, move the neurons into the scaled space, and label them."""
         self.scaler_ = MinMaxScaler().fit(X := np.asarray(X))
@@ -106,7 +111,7 @@ def table2_methods(protocol: str) -> dict[str, Any]:
     >>> vqlib.experiments.table2_methods("stated")["LVQ1"].n_prototypes
     128
     """
-    check_choices("protocol", [protocol], PROTOCOLS)
+    check_choice("protocol", protocol, PROTOCOLS)
     ttosom = ClusterThenLabel(TTOSOM(topology=tree(2, 4)))
     supervised = baselines.BayesNet(), baselines.NaiveBayes(), baselines.C45(), baselines.KNN()
     if protocol == "stated":
@@ -159,13 +164,12 @@ def table2(
     0     NB    49.07        49.07
     1   k-NN    67.76        67.76
     """
-    fewer = min(
-        check_count("n_seeds", n_seeds), check_count("max_baseline_seeds", max_baseline_seeds)
-    )
-    datasets, methods, protocols = named(datasets), named(methods), list(named(protocols))
-    check_choices("protocol", protocols, PROTOCOLS)
-    own_data, own_methods = ([k for k in d if d[k] is None] for d in (datasets, methods))
-    check_choices("method", own_methods, METHODS)
+    check_count("n_seeds", n_seeds)
+    fewer = min(n_seeds, check_count("max_baseline_seeds", max_baseline_seeds))
+    datasets, methods = named(datasets), named(methods)
+    protocols = [check_choice("protocol", name, PROTOCOLS) for name in named(protocols)]
+    paper_data = [name for name in datasets if datasets[name] is None]
+    paper_methods = [check_choice("method", m, METHODS) for m in methods if methods[m] is None]
     exact, parts = resolve(datasets), []
     coarse = {name: (rounded(X), y) for name, (X, y) in exact.items()}
     for protocol in protocols:
@@ -184,7 +188,7 @@ def table2(
     order = pd.MultiIndex.from_product([protocols, list(datasets), list(methods)], names=keys)
     table = pd.concat(parts).set_index(keys).loc[order].reset_index()
     printed = printed_values()
-    printed = printed[printed["dataset"].isin(own_data) & printed["method"].isin(own_methods)]
+    printed = printed[printed["dataset"].isin(paper_data) & printed["method"].isin(paper_methods)]
     table = table.merge(printed, how="left").rename(columns={"mean": "regenerated"})
     return table[[*keys, "printed", "regenerated", "low", "high", "n_seeds"]].round(2)
 
@@ -226,7 +230,7 @@ def neuron_count(
     >>> table["n_neurons"].tolist()
     [15, 13]
     """
-    check_choices("scaling", scalings := list(named(scalings)), SCALERS)
+    scalings = [check_choice("scaling", name, SCALERS) for name in named(scalings)]
     check_count("n_seeds_large", n_seeds_large)
     check_count("max_neurons", max_neurons, 13, MAX_PROTOTYPES)
     trees = []
@@ -234,7 +238,8 @@ def neuron_count(
         levels = 1
         check_count("branching", branching, 2)
         while (size := (branching**levels - 1) // (branching - 1)) <= max_neurons:
-            trees += [(branching, tree(branching, levels))] if size >= 13 else []
+            if size >= 13:
+                trees.append((branching, tree(branching, levels)))
             levels += 1
     if not trees:
         raise ValueError(f"No tree has between 13 and max_neurons={max_neurons} nodes.")

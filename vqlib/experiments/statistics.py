@@ -1,10 +1,13 @@
 """From a sweep's rows to a mean with its spread, or to a paired difference with its interval."""
 
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
+
+from vqlib.core.limits import check_choice
 
 NOT_SETTINGS = ("seed", "fold", "n_train", "n_test", "accuracy", "log_loss", "auc")
 
@@ -12,6 +15,21 @@ NOT_SETTINGS = ("seed", "fold", "n_train", "n_test", "accuracy", "log_loss", "au
 def settings(folds: pd.DataFrame) -> list[str]:
     """The columns that say what was run, as opposed to on which fold and with what result."""
     return [column for column in folds if column not in NOT_SETTINGS]
+
+
+def interval(center: pd.Series, margin: pd.Series, name: str = "difference") -> pd.DataFrame:
+    return pd.DataFrame({name: center, "low": center - margin, "high": center + margin})
+
+
+def margin_of_mean(runs: Any) -> Any:
+    """Half the 95% interval of the mean of independent runs: a Series, or groups of one."""
+    return runs.sem() * stats.t.ppf(0.975, runs.count() - 1)
+
+
+def averaged(pairs: pd.DataFrame, *by: str) -> pd.DataFrame:
+    """The mean over the data sets, which are independent: their margins add in squares."""
+    groups = pairs.assign(square=((pairs.high - pairs.low) / 2) ** 2).groupby([*by], sort=False)
+    return interval(groups["difference"].mean(), groups["square"].sum() ** 0.5 / groups.size())
 
 
 def summarize(
@@ -39,6 +57,7 @@ def summarize(
     >>> vqlib.experiments.summarize(folds)["mean"].round(2).tolist()
     [96.0]
     """
+    check_choice("metric", metric, folds.columns)
     by = settings(folds) if by is None else np.atleast_1d(by).tolist()
     runs = list(dict.fromkeys([*by, *settings(folds), "seed"]))
     weighted = folds.dropna(subset=metric).assign(total=lambda f: f[metric] * f["n_test"])
@@ -47,9 +66,8 @@ def summarize(
     # Whatever is not in `by`, such as the data set, is averaged within each seed.
     per_seed = pooled.groupby([*by, "seed"], sort=False, dropna=False)["score"].mean()
     seeds = per_seed.groupby(by, sort=False, dropna=False)
-    mean, spread = seeds.mean(), 2 * seeds.std()
-    columns = {"mean": mean, "low": mean - spread, "high": mean + spread, "n_seeds": seeds.size()}
-    return pd.DataFrame(columns).reset_index()
+    band = interval(seeds.mean(), 2 * seeds.std(), "mean")
+    return band.assign(n_seeds=seeds.size()).reset_index()
 
 
 def compare(
@@ -91,6 +109,7 @@ def compare(
     """
     if not 0 < confidence < 1:
         raise ValueError(f"confidence must lie between 0 and 1; got {confidence!r}.")
+    check_choice("metric", metric, folds.columns)
     by = [name for name in settings(folds) if name != column]
     sides = [folds[folds[column] == side].dropna(subset=metric) for side in (first, second)]
     pairs = sides[0].merge(sides[1], on=[*by, "seed", "fold"], suffixes=("", "_2"), validate="1:1")
@@ -103,5 +122,4 @@ def compare(
     error = groups["gap"].std() * np.sqrt(1 / n + overlap)
     margin = error * stats.t.ppf((1 + confidence) / 2, n - 1)
     p = 2 * stats.t.sf((mean.abs() / error).mask(mean == 0, 0), n - 1)
-    columns = {"difference": mean, "low": mean - margin, "high": mean + margin, "p": p}
-    return pd.DataFrame(columns).reset_index()
+    return interval(mean, margin).assign(p=p).reset_index()

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
+from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
 from sklearn.semi_supervised import LabelPropagation, LabelSpreading, SelfTrainingClassifier
 from sklearn.utils import check_array
@@ -18,7 +20,7 @@ from tqdm import tqdm
 
 from vqlib.baselines import WekaFolds
 from vqlib.baselines.base import Baseline
-from vqlib.core.limits import check_count
+from vqlib.core.limits import check_choice, check_count
 from vqlib.datasets import load
 from vqlib.models.few_labels import hide_labels
 from vqlib.models.labels import read_labels
@@ -32,36 +34,60 @@ SEMI_SUPERVISED = (LabelPropagation, LabelSpreading, SelfTrainingClassifier)
 def named(choice: Any) -> dict[str, Any]:
     """Names, {name: object}, or a list of both, as one dict. A bare name has the value None."""
     parts = [choice] if isinstance(choice, str | Mapping) else list(choice)
-    if not parts or not all(part and isinstance(part, str | Mapping) for part in parts):
+    if not parts or not all(isinstance(part, str | Mapping) and part for part in parts):
         raise ValueError("Give data sets and methods as names, {name: ...}, or a list of both.")
     return {k: v for p in parts for k, v in ({p: None} if isinstance(p, str) else p).items()}
 
 
 def resolve(datasets: Datasets) -> dict[str, tuple[Any, Any]]:
-    """{name: (X, y)}, with the bare names loaded."""
-    return {name: load(name) if data is None else data for name, data in named(datasets).items()}
+    """{name: (X, y)}, with the bare names loaded, and X as an array of floats."""
+    resolved = {}
+    for name, data in named(datasets).items():
+        try:
+            X, y = load(name) if data is None else data
+            resolved[name] = check_array(X, dtype=float, ensure_all_finite="allow-nan"), y
+        except (TypeError, ValueError) as error:
+            if data is None:
+                raise
+            raise ValueError(f"Data set {name!r} must be (X, y), X of numbers: {error}") from None
+    return resolved
 
 
-def check_choices(what: str, chosen: Iterable[str], known: Iterable[str]) -> None:
-    for name in chosen:
-        if name not in known:
-            raise ValueError(f"There is no {what} {name!r}. Choose from {', '.join(known)}.")
+def uses_unlabeled(model: Any) -> bool:
+    """Whether it takes -1 for "no label". An ensemble takes it for a class, whatever it holds."""
+    if isinstance(model, Pipeline):
+        return uses_unlabeled(model[-1])
+    if isinstance(model, GridSearchCV | RandomizedSearchCV):
+        return uses_unlabeled(model.estimator)
+    return hasattr(model, "unlabeled") or isinstance(model, SEMI_SUPERVISED)
 
 
-def prepare(estimator: Any, classes: pd.Index, seed: int) -> tuple[Any, bool]:
-    """A seeded copy for classes coded 0, 1, ..., and whether it learns from unlabeled rows."""
-    model, semi_supervised = clone(estimator), False
+def prepare(estimator: Any, classes: pd.Index, seed: int | None = None) -> Any:
+    """A copy for `classes` coded 0, 1, ... and -1 for no label; seeded, if a seed is given."""
+    model = clone(estimator)
+    if not is_classifier(model):  # a quantizer predicts indices, which would pass for classes
+        raise ValueError(
+            f"{type(model).__name__} is not a classifier. "
+            "A quantizer becomes one as vqlib.ClusterThenLabel(quantizer)."
+        )
+    code = {name: i for i, name in enumerate(classes)}
     for part in [model, *model.get_params().values()]:
         own = part.get_params(deep=False) if hasattr(part, "fit") else {}
-        semi_supervised |= "unlabeled" in own or isinstance(part, SEMI_SUPERVISED)
-        if "random_state" in own:
-            part.set_params(random_state=seed)
+        if "random_state" in own and seed is not None:
+            part.random_state = seed
         if "unlabeled" in own:
-            part.set_params(unlabeled=-1)
+            part.unlabeled = -1
+        if isinstance(weights := own.get("class_weight"), Mapping):
+            names = [check_choice("A key of class_weight", name, code) for name in weights]
+            part.class_weight = {code[name]: weights[name] for name in names}
+        for key in ("priors", "class_prior"):  # given in the order of the sorted classes
+            if own.get(key) is not None:
+                priors = dict(zip(sorted(classes), own[key], strict=True))
+                setattr(part, key, [priors[name] for name in classes])
         if isinstance(part, Baseline):
             declared = classes if part.classes is None else part.classes
-            part.classes = [classes.get_loc(name) for name in declared if name in classes]
-    return model, semi_supervised
+            part.classes = [code[name] for name in declared if name in code]
+    return model
 
 
 def scores(model: Any, X: NDArray, y: NDArray, n_classes: int, metrics: Sequence[str]) -> dict:
@@ -85,12 +111,11 @@ def run_folds(
     with threadpool_limits(1):  # sums in one order, whatever n_jobs is
         for fold, (train, test) in enumerate(splits):
             seed = int(np.random.SeedSequence([task["seed"], fold]).generate_state(1)[0])
-            model, semi_supervised = prepare(estimator, classes, seed)
-            labels = y[train]
+            model, labels = prepare(estimator, classes, seed), y[train]
             if task["keep"] < 1:
                 kept = hide_labels(labels, task["keep"], random_state=seed ^ 1, unlabeled=-1)
                 labels = np.where(pd.isna(kept), -1, labels)
-            scaler, used = SCALERS[scaling]().fit(X[train]), (labels >= 0) | semi_supervised
+            scaler, used = SCALERS[scaling]().fit(X[train]), (labels >= 0) | uses_unlabeled(model)
             model.fit(scaler.transform(X[train])[used], labels[used])
             result = scores(model, scaler.transform(X[test]), y[test], len(classes), metrics)
             rows.append({**task, "fold": fold, "n_train": len(train), "n_test": len(test)} | result)
@@ -112,8 +137,11 @@ def sweep(
 
     Labels are hidden, and the scaler is fitted, inside each training fold. Rows with no label
     always train and never test. They reach the estimators that can use them (those with an
-    `unlabeled` parameter, and scikit-learn's semi-supervised ones); others get the labeled rows.
-    Estimators see the classes as 0, 1, ... in order of first appearance.
+    `unlabeled` parameter and scikit-learn's semi-supervised ones, also at the end of a pipeline
+    or in a parameter search); others get the labeled rows. Estimators see the classes as 0, 1, ...
+    in order of first appearance, with their `class_weight` and priors recoded to match.
+
+    As in `fit`, -1 among the labels 0, 1, ... means no label. If it is a class, give y as text.
 
     Parameters
     ----------
@@ -145,8 +173,8 @@ def sweep(
     (40, 8)
     """
     check_count("n_seeds", n_seeds)
-    check_choices("scaling", [scaling], SCALERS)
-    check_choices("metric", metrics := [metrics] if isinstance(metrics, str) else metrics, METRICS)
+    check_choice("scaling", scaling, SCALERS)
+    metrics = [check_choice("metric", name, METRICS) for name in np.atleast_1d(metrics).tolist()]
     shares = np.atleast_1d(keep).astype(float).tolist()
     if not shares or not all(0 < share <= 1 for share in shares):
         raise ValueError(f"keep is a share of the labels, above 0 and at most 1; got {keep!r}.")
@@ -154,7 +182,6 @@ def sweep(
         raise ValueError("methods must be a dict of {name: classifier}.")
     jobs = []
     for dataset, (X, y) in resolve(datasets).items():
-        X = check_array(X, dtype=float, ensure_all_finite="allow-nan", input_name=dataset)
         labels = read_labels(y, n_rows=len(X))
         codes, order = pd.factorize(np.where(labels.codes < 0, np.nan, labels.codes))
         data = X, codes, pd.Index(labels.classes[order.astype(int)])
@@ -162,11 +189,9 @@ def sweep(
         for seed in range(1, n_seeds + 1):
             folds = WekaFolds(n_splits, seed=seed).split(labeled, codes[labeled])
             splits = [(np.r_[labeled[train], unlabeled], labeled[test]) for train, test in folds]
-            for method, share in product(methods, shares):
+            for (method, model), share in product(methods.items(), shares):
                 task = {"dataset": dataset, "method": method, "keep": share, "seed": seed}
-                jobs.append(
-                    delayed(run_folds)(task, methods[method], data, splits, scaling, metrics)
-                )
+                jobs.append(delayed(run_folds)(task, model, data, splits, scaling, metrics))
     results = Parallel(n_jobs=n_jobs, return_as="generator")(jobs)
     progress = tqdm(results, total=len(jobs), disable=None, leave=False)  # only on a terminal
     return pd.DataFrame([row for rows in progress for row in rows])

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from sklearn.decomposition import PCA
+from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from vqlib.core import Array
@@ -19,6 +20,15 @@ def trained_part(model: Any) -> Any:
     """The model itself, or the quantizer that it wraps."""
     check_is_fitted(model)
     return getattr(model, "quantizer_", model)
+
+
+def require(model: Any, attribute: str, what: str) -> Any:
+    """A fitted attribute, or an error that says what this model lacks."""
+    check_is_fitted(model)
+    if not hasattr(model, attribute):
+        hint = " Pass its last step, and any X as that step sees it." * isinstance(model, Pipeline)
+        raise ValueError(f"{type(model).__name__} has no {what} to draw.{hint}")
+    return getattr(model, attribute)
 
 
 def _topology(model: Any) -> Topology | None:
@@ -43,23 +53,22 @@ def _draw_samples(ax: Axes, model: Any, X: Any, y: Any) -> None:
     points = _plane(model, X)
     classes, codes = list(getattr(model, "classes_", [])), np.full(len(points), -1)
     if y is not None:
-        labels = read_labels(y, getattr(model, "unlabeled_", "auto"), len(points))
+        mark = None if {-1, "-1"} & set(classes) else getattr(model, "unlabeled_", "auto")
+        labels = read_labels(y, mark, len(points))
         classes = classes or list(labels.classes)
-        known = pd.Index(classes).get_indexer(labels.classes)
+        known = np.array([classes.index(c) if c in classes else -1 for c in labels.classes])
         if (known < 0).any():
             stranger = labels.classes.tolist()[known.argmin()]
             raise ValueError(f"y has the class {stranger!r}, which the model does not know.")
         codes[labels.rows] = known[labels.codes[labels.rows]]
-    x1, x2 = points.T
-    ax.scatter(x1[codes < 0], x2[codes < 0], s=7, c=GRAY, lw=0, rasterized=True)
-    if n_labeled := (codes >= 0).sum():
-        size = np.clip(1200 / n_labeled, 9, 45)  # few labels must stand out
-        colors = palette(len(classes))[codes[codes >= 0]]
-        ax.scatter(
-            x1[codes >= 0], x2[codes >= 0], s=size, c=colors, marker="D", lw=0, rasterized=True
-        )
+    (x1, x2), labeled = points.T, codes >= 0
+    ax.scatter(x1[~labeled], x2[~labeled], s=7, c=GRAY, lw=0, rasterized=True)
+    if labeled.any():
+        size = np.clip(1200 / labeled.sum(), 9, 45)  # few labels must stand out
+        colors = palette(len(classes))[codes[labeled]]
+        ax.scatter(x1[labeled], x2[labeled], s=size, c=colors, marker="D", lw=0, rasterized=True)
     if classes:
-        draw_legend(ax, classes, GRAY if (codes < 0).any() else "")
+        draw_legend(ax, classes, "" if labeled.all() else GRAY)
     name_axes(ax, list(getattr(X, "columns", ["x₁", "x₂"])))
     spans = np.nanmax(points, axis=0) - np.nanmin(points, axis=0)
     if spans.max() < 4 * spans.min():  # true distances, unless that leaves only a sliver
@@ -91,14 +100,15 @@ def prototypes(
     >>> vqlib.plot.prototypes(model, X).get_xlabel()
     'x₁'
     """
+    W = require(model, "prototypes_", "prototypes")
+    shares = getattr(model, "prototype_labels_", None)
+    if snapshot is not None:
+        snapshots = require(trained_part(model), "snapshots_", "snapshots")
+        if not -(n := len(snapshots)) <= snapshot < n:
+            raise ValueError(f"There is no snapshot {snapshot}: the model has n_snapshots={n}.")
+        W, shares = snapshots[snapshot], None
     ax = ax or plt.gca()
     _draw_samples(ax, model, X, y)
-    if snapshot is None:
-        W, shares = model.prototypes_, getattr(model, "prototype_labels_", None)
-    elif -(n := len(trained_part(model).snapshots_)) <= snapshot < n:
-        W, shares = trained_part(model).snapshots_[snapshot], None
-    else:
-        raise ValueError(f"There is no snapshot {snapshot}: the model has n_snapshots={n}.")
     draw_net(ax, W, _topology(model), shares)
     return ax
 
@@ -121,10 +131,8 @@ def labeled_map(model: Any, *, ax: Axes | None = None) -> Axes:
     >>> vqlib.plot.labeled_map(model).get_ylabel()
     'level of the tree'
     """
-    topology = _topology(model)
-    if not hasattr(model, "prototype_labels_"):
-        raise ValueError(f"{type(model).__name__} has no labeled prototypes to draw.")
-    ax = ax or plt.gca()
+    shares = require(model, "prototype_labels_", "labeled prototypes")
+    ax, topology = ax or plt.gca(), _topology(model)
     if topology is None:
         places = np.zeros((len(model.prototypes_), 2))
         if np.ptp(model.prototypes_, axis=0).any():
@@ -143,7 +151,6 @@ def labeled_map(model: Any, *, ax: Axes | None = None) -> Axes:
         rows = np.unique(places[:, 1])  # those of a hexagonal grid are less than 1 apart
         shown = np.arange(0, len(rows), 1 + len(rows) // 12)
         ax.set_yticks(rows[shown], map(str, shown))
-    shares = model.prototype_labels_
     draw_net(ax, places, topology, shares, largest=9)
     draw_legend(ax, model.classes_, "" if shares.any(axis=1).all() else "white")
     return ax
@@ -176,7 +183,8 @@ def decision_regions(model: Any, X: Any, y: Any = None, *, ax: Axes | None = Non
     mesh: Any = np.stack(np.meshgrid(*np.linspace(low, high, 300).T), axis=-1).reshape(-1, 2)
     if hasattr(model, "feature_names_in_"):
         mesh = pd.DataFrame(mesh, columns=model.feature_names_in_)
-    classes = model.classes_ if hasattr(model, "classes_") else range(len(model.prototypes_))
+    if (classes := getattr(model, "classes_", None)) is None:
+        classes = range(len(require(model, "prototypes_", "classes or prototypes")))
     colors = palette(len(classes))[pd.Index(classes).get_indexer(model.predict(mesh))]
     ax, extent = ax or plt.gca(), (low[0], high[0], low[1], high[1])
     ax.imshow(colors.reshape(300, 300, 4), extent=extent, origin="lower", alpha=0.16, aspect="auto")

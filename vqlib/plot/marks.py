@@ -62,7 +62,9 @@ def draw_net(
 
 def draw_legend(ax: Axes, classes: Sequence[Any], no_label: str = "") -> None:
     """Name the classes' colors, and the color `no_label` if one is given."""
-    entries = list(zip(map(str, classes), palette(len(classes)), strict=True))[:LEGEND_ENTRIES]
+    # Whole numbers are floats wherever NaN stands for a missing label.
+    names = [f"{name:.0f}" if isinstance(name, float) else str(name) for name in classes]
+    entries = list(zip(names, palette(len(classes)), strict=True))[:LEGEND_ENTRIES]
     entries += [("no label", no_label)] * bool(no_label)
     legend = ax.legend(
         [Line2D([], [], ls="", marker="o", ms=9, mfc=color, mec=INK) for _, color in entries],

@@ -8,7 +8,7 @@ from matplotlib.animation import FuncAnimation
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from vqlib.plot.maps import prototypes, trained_part
+from vqlib.plot.maps import prototypes, require, trained_part
 
 
 def learning_curve(model: Any, *, ax: Axes | None = None, **style: Any) -> Axes:
@@ -28,10 +28,9 @@ def learning_curve(model: Any, *, ax: Axes | None = None, **style: Any) -> Axes:
     'training steps'
     """
     model = trained_part(model)
-    if not hasattr(model, "learning_curve_"):
-        raise ValueError(f"{type(model).__name__} keeps no learning curve.")
+    curve = require(model, "learning_curve_", "learning curve")
     ax = ax or plt.gca()
-    ax.plot(*model.learning_curve_.T, **{"marker": ".", **style})
+    ax.plot(*curve.T, **{"marker": ".", **style})
     unit = "passes" if getattr(model, "solver", None) == "batch" else "steps"
     ax.set(xlabel=f"training {unit}", ylabel="mean cost of a sample")
     return ax
