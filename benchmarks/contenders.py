@@ -61,7 +61,8 @@ def xpysom(job: Job, X: Any, y: Any, W: Any) -> Any:
 
     som = XPySom(*job["grid"], X.shape[1], job["radius"], 1, std_coeff=1, xp=np)
     som.get_weights()[:] = W.reshape(*job["grid"], -1)
-    return som.train(X, job["passes"]).get_weights()
+    som.train(X, job["passes"])
+    return som.get_weights()
 
 
 def somoclu(job: Job, X: Any, y: Any, W: Any) -> Any:

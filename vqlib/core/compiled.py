@@ -100,27 +100,36 @@ def _by_rank(D: Array, lam: float, k: Array, powers: Array, h: Array) -> None:
         powers[rank] = power
         power = power * decay if rank < NEGLIGIBLE * lam else 0.0
     for j in range(len(D)):
-        h[j] = powers[k[j]]
+        h[j] = powers[np.uint64(k[j])]
 
 
 @jit
-def _around(distances: Array, winner: int, radius: float, bubble: bool, h: Array) -> None:
+def _around(distances: Array, winner: int, radius: float, bubble: bool, m: Array, h: Array) -> None:
     if bubble:
         for j in range(len(h)):
             h[j] = distances[winner, j] <= radius
-    else:
-        scale = 1 / (2 * max(radius, 1e-9) ** 2)
+        return
+    # Squared distances on a map are whole numbers, so exp(−scale·m) is a product over the bits of
+    # m. That needs one call of exp for each bit, not for each node.
+    scale, largest = 1 / (2 * max(radius, 1e-9) ** 2), 0
+    for j in range(len(h)):
+        m[j] = int(distances[winner, j] ** 2 + 0.5)
+        h[j] = m[j] * scale < NEGLIGIBLE
+        largest = max(largest, m[j] if h[j] else 0)
+    bit = 1
+    while bit <= largest:
+        factor = math.exp(-scale * bit)
         for j in range(len(h)):
-            exponent = distances[winner, j] ** 2 * scale
-            h[j] = math.exp(-exponent) if exponent < NEGLIGIBLE else 0.0
+            h[j] *= factor if m[j] & bit else 1.0
+        bit *= 2
 
 
 @jit
 def _build_kernel(
-    distances: Array, radius: float, bubble: bool, row: Array, kernel_t: Array
+    distances: Array, radius: float, bubble: bool, m: Array, row: Array, kernel_t: Array
 ) -> None:
     for r in range(len(row)):
-        _around(distances, r, radius, bubble, row)
+        _around(distances, r, radius, bubble, m, row)
         total = 0.0
         for j in range(len(row)):
             total += row[j]
@@ -252,10 +261,10 @@ def _run(
             _by_rank(D if by_D else d, max(width, 1e-9), k, spare, h)
         elif heskes:
             if t == 0 or width != widths[t - 1]:
-                _build_kernel(distances, width, bubble, spare, kernel_t)
+                _build_kernel(distances, width, bubble, k, spare, kernel_t)
             _around_heskes_winner(D if by_D else d, kernel_t, spare, h)
         else:
-            _around(distances, _least(D) if by_D else winner, width, bubble, h)
+            _around(distances, _least(D) if by_D else winner, width, bubble, k, h)
 
         if rule == PRODUCT:
             eps_label, eps_data = constants
@@ -319,7 +328,7 @@ def run(learner: Learner, V: Array, C: Array, rates: Array, widths: Array, gamma
         rule, tuple(map(float, constants)),
         _fresh(on_map.get("distances", np.empty((0, 0)))), bool(on_map.get("bubble")), heskes,
         STEPS.index(data.step), float(labels.boost if labels else 1), mean_pulls,
-        _padded(np.zeros((7, n))), np.empty(n, dtype=np.uint64), np.empty((n * heskes, n)),
+        _padded(np.zeros((7, n))), np.empty(n, dtype=np.int64), np.empty((n * heskes, n)),
         nearest,
     )  # fmt: skip
     for mover, transposed, mean_pull in zip(learner.movers, (Wt, Yt), mean_pulls, strict=False):
@@ -350,9 +359,9 @@ def _rank_rows(D: Array, k: Array) -> None:
 
 def ranks(D: Array) -> Array:
     """The ranks within each row of D."""
-    k = np.empty(D.shape, dtype=np.uint64)
+    k = np.empty(D.shape, dtype=np.int64)
     _rank_rows(_fresh(D), k)
-    return k.view(np.int64)
+    return k
 
 
 @jit

@@ -40,8 +40,14 @@ def as_schedule(
 ) -> Schedule:
     """Read a user's constant, (start, end) or function, whose values must lie in [0, high]."""
     if callable(given):
-        label = f"Each value of the function {name}"
-        return np.vectorize(lambda done: check_number(label, float(given(done)), high), "d")
+
+        def schedule(done: Array) -> Array:
+            values = np.array(list(map(given, done.ravel().tolist())), dtype=float)
+            for value in (values.min(), values.max()):
+                check_number(f"Each value of the function {name}", float(value), high)
+            return values.reshape(done.shape)
+
+        return schedule
     ends = given if isinstance(given, tuple | list | np.ndarray) else (given, given)
     if len(ends) != 2:
         raise ValueError(f"{name} must be a number, (start, end) or a function, not {given!r}.")
