@@ -10,7 +10,8 @@ y <- factor(numbers("y"))
 contenders <- list(
   r_kohonen = function() {
     grid <- kohonen::somgrid(job$grid[2], job$grid[1], neighbourhood.fct = job$method)
-    kohonen::som(X, grid, rlen = job$steps / nrow(X), alpha = c(0.5, 0), radius = c(job$radius, 1),
+    radius <- c(job$radius, if (job$method == "bubble") 0 else 1)
+    kohonen::som(X, grid, rlen = job$steps / nrow(X), alpha = c(0.5, 0), radius = radius,
                  init = W, keep.data = FALSE)$codes[[1]]
   },
   r_class = function() {

@@ -26,7 +26,10 @@ def vqlib_(job: Job, X: Any, y: Any, W: Any, backend: str = "auto") -> Any:
         passes = {"solver": "batch", "max_iter": job["passes"], "radius": (job["radius"], 1)}
         model = vqlib.SOM(vqlib.grid(*job["grid"]), init=W, **passes)
     elif job["method"] in ("bubble", "gaussian"):
-        radius = vqlib.core.schedules.linear(job["radius"], 1)
+        start = job["radius"]
+        radius = (
+            (start, 0) if job["method"] == "bubble" else lambda done: start + (1 - start) * done
+        )
         model = vqlib.SOM(vqlib.grid(*job["grid"]), init=W, neighborhood=job["method"], **common)
         model.set_params(learning_rate=(0.5, 0), radius=radius)
     else:  # LVQ1 draws its own start, one row for each prototype's class

@@ -368,9 +368,14 @@ def ranks(D: Array) -> Array:
 def recheck(V: Array, W: Array, guesses: Array, bounds: Array, nearest: Array) -> None:
     """For each row, the truly nearest of the prototypes whose guess is within the row's bound."""
     for t in range(len(V)):
-        bound, least = bounds[t], math.inf
-        for j in range(len(W)):
-            if not guesses[t, j] > bound:  # true for NaN too, so rows with gaps try them all
+        bound, least, n = bounds[t], math.inf, np.int32(len(W))
+        first, last = n, np.int32(0)
+        for j in range(len(W)):  # this loop vectorizes, and mostly leaves a single candidate
+            ruled_out = guesses[t, j] > bound  # false for NaN, so rows with gaps try them all
+            first = min(first, n if ruled_out else np.int32(j))
+            last = max(last, np.int32(0) if ruled_out else np.int32(j))
+        for j in range(first, last + 1):
+            if not guesses[t, j] > bound:
                 d = 0.0
                 for k in range(V.shape[1]):
                     if not math.isnan(V[t, k]):
