@@ -17,8 +17,9 @@ def code_of(page):
     return "\n".join(blocks)
 
 
-def test_extending():
-    exec(code_of("docs/extending.md"), {})
+@pytest.mark.parametrize("page", ["extending", "choosing"])
+def test_a_page_of_the_manual(page):
+    exec(code_of(f"docs/{page}.md"), {})
 
 
 def test_the_readme_example_labels_a_half_labeled_file(tmp_path, monkeypatch):

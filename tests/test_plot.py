@@ -126,7 +126,11 @@ def test_bad_input_is_named():
     gas, frame = vqlib.NeuralGas(3, **QUICK).fit(X), pd.DataFrame(X, columns=["a", "b"])
     named = vqlib.FSNG(3, **QUICK).fit(frame, y)
     for draw, message in [
-        (lambda: plot.prototypes(gas, np.ones((5, 3))), "two features"),
+        (lambda: plot.prototypes(gas, np.ones((5, 3))), "3 features, but the model 2"),
+        (
+            lambda: plot.decision_regions(vqlib.NeuralGas(2).fit(np.eye(3)), np.eye(3)),
+            "two features",
+        ),
         (lambda: plot.prototypes(gas, X, snapshot=0), "n_snapshots=0"),
         (lambda: plot.prototypes(named, frame[["b", "a"]]), "the columns"),
         (lambda: plot.prototypes(named, frame, ["up"] * 200), "class 'up'"),

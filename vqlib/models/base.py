@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, TypeVar, dataclass_transform
@@ -12,8 +13,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from vqlib.core import Array, search, votes
+from vqlib.core.blocks import blocks, take
 from vqlib.core.limits import check_choice, check_number
 from vqlib.models.labels import Labels, read_labels
+from vqlib.models.quality import Quality
 from vqlib.models.validation import read_features
 
 Model = TypeVar("Model")
@@ -65,7 +68,7 @@ def _all_or_nothing(fit: Any) -> Any:
 
 
 @estimator
-class PrototypeModel(BaseEstimator):
+class PrototypeModel(Quality, BaseEstimator):
     """A model whose fit leaves `prototypes_` and the `dissimilarity_` that compares with them.
 
     Parameters
@@ -100,6 +103,11 @@ class PrototypeModel(BaseEstimator):
     def _read_queries(self, X: Any) -> Array:
         check_is_fitted(self)
         return read_features(self, X, self.dissimilarity_, fitting=False)
+
+    def _d_by_block(self, X: Any) -> Iterator[Array]:
+        X, W = self._read_queries(X), self.prototypes_
+        for rows in blocks(len(X), max(W.shape)):
+            yield search.compare(self.dissimilarity_, take(X, rows), W)
 
 
 @estimator

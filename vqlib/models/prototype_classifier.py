@@ -116,6 +116,9 @@ class PrototypeClassifier(Voting):
         parts = map_blocks(lambda rows: model.distances(warp(X[rows])), len(X), max(W.shape))
         return ((d, model.shares(d)) for d in parts)
 
+    def _d_by_block(self, X: Any) -> Iterator[Array]:
+        return (d for d, _ in self._compare(self._read_queries(X)))
+
     def predict_proba(self, X: Any) -> Array:
         """The probability of each of `classes_`, for each row."""
         parts = self._compare(self._read_queries(X))

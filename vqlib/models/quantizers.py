@@ -7,7 +7,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_random_state
 
 from vqlib.core import Array, search, starts
-from vqlib.core.blocks import blocks, map_blocks, take
+from vqlib.core.blocks import blocks, take
 from vqlib.core.limits import check_choice
 from vqlib.core.loop import Learner
 from vqlib.core.neighborhoods import Neighborhood, OnMap
@@ -38,19 +38,10 @@ class Quantizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LoopModel):
     def transform(self, X: Any) -> Array:
         """The dissimilarity d of each row to each prototype; by default a squared distance."""
         X = self._read_queries(X)
-        d = np.empty((len(X), len(self.prototypes_)))
+        d = np.empty((len(X), len(self.prototypes_)))  # filled in place, since it can be huge
         for rows in blocks(len(X), max(self.prototypes_.shape)):
             d[rows] = search.compare(self.dissimilarity_, take(X, rows), self.prototypes_)
         return d
-
-    def quantization_error(self, X: Any) -> float:
-        """The mean of d from a row to its nearest prototype."""
-        X, W = self._read_queries(X), self.prototypes_
-
-        def total(rows: slice) -> float:
-            return search.compare(self.dissimilarity_, take(X, rows), W).min(axis=1).sum()
-
-        return float(sum(map_blocks(total, len(X), max(W.shape))) / len(X))
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the quantization error, so that higher is better."""

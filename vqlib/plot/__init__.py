@@ -2,6 +2,7 @@
 
 from vqlib.plot.explorers import explore_fsng, explore_tree
 from vqlib.plot.maps import decision_regions, labeled_map, prototypes
+from vqlib.plot.panels import component_plane, hit_map, u_matrix
 from vqlib.plot.ranks import critical_difference
 from vqlib.plot.style import COLORS, use_style
 from vqlib.plot.training import animate, learning_curve
@@ -9,12 +10,15 @@ from vqlib.plot.training import animate, learning_curve
 __all__ = [
     "COLORS",
     "animate",
+    "component_plane",
     "critical_difference",
     "decision_regions",
     "explore_fsng",
     "explore_tree",
+    "hit_map",
     "labeled_map",
     "learning_curve",
     "prototypes",
+    "u_matrix",
     "use_style",
 ]

@@ -1,5 +1,6 @@
 """Pictures of a fitted model: over its data, on its own map, and by what it predicts."""
 
+from collections.abc import Callable
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -11,9 +12,11 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from vqlib.core import Array
-from vqlib.core.topologies import Topology
 from vqlib.models.labels import read_labels
+from vqlib.models.quality import topology_of
 from vqlib.plot.marks import GRAY, draw_legend, draw_net, name_axes, palette
+
+PLAIN_AXES, PRINCIPAL_AXES = ("x₁", "x₂"), ("first principal axis", "second principal axis")
 
 
 def trained_part(model: Any) -> Any:
@@ -31,26 +34,29 @@ def require(model: Any, attribute: str, what: str) -> Any:
     return getattr(model, attribute)
 
 
-def _topology(model: Any) -> Topology | None:
-    return getattr(trained_part(model), "topology_", None)
+def _principal_plane(points: Array) -> Callable[[Array], Array]:
+    """The projection on the points' two principal axes. A gap counts as the feature's mean."""
+    center = np.nanmean(points, axis=0)
+    some = np.nan_to_num(points[:: 1 + len(points) // 5000] - center)
+    axes = np.zeros((2, len(center)))
+    if some.any():
+        found = PCA(svd_solver="full").fit(some).components_[:2]
+        axes[: len(found)] = found
+    return lambda rows: np.nan_to_num(rows - center) @ axes.T
 
 
-def _plane(model: Any, X: Any) -> Array:
+def _points(model: Any, X: Any) -> Array:
     check_is_fitted(model)
     points = check_array(X, dtype=float, ensure_all_finite="allow-nan")
-    if (points.shape[1], model.n_features_in_) != (2, 2):
-        raise ValueError(
-            f"This picture needs two features, but X has {points.shape[1]} and the model "
-            f"{model.n_features_in_}. vqlib.plot.labeled_map takes any number."
-        )
+    if points.shape[1] != model.n_features_in_:
+        raise ValueError(f"X has {points.shape[1]} features, but the model {model.n_features_in_}.")
     names = list(getattr(model, "feature_names_in_", []))
     if names and list(getattr(X, "columns", names)) != names:
         raise ValueError(f"X has the columns {list(X.columns)}, but the model's are {names}.")
     return points
 
 
-def _draw_samples(ax: Axes, model: Any, X: Any, y: Any) -> None:
-    points = _plane(model, X)
+def _draw_samples(ax: Axes, model: Any, points: Array, names: Any, y: Any) -> None:
     classes, codes = list(getattr(model, "classes_", [])), np.full(len(points), -1)
     if y is not None:
         mark = None if {-1, "-1"} & set(classes) else getattr(model, "unlabeled_", "auto")
@@ -69,7 +75,7 @@ def _draw_samples(ax: Axes, model: Any, X: Any, y: Any) -> None:
         ax.scatter(x1[labeled], x2[labeled], s=size, c=colors, marker="D", lw=0, rasterized=True)
     if classes:
         draw_legend(ax, classes, "" if labeled.all() else GRAY)
-    name_axes(ax, list(getattr(X, "columns", ["x₁", "x₂"])))
+    name_axes(ax, list(names))
     spans = np.nanmax(points, axis=0) - np.nanmin(points, axis=0)
     if spans.max() < 4 * spans.min():  # true distances, unless that leaves only a sliver
         ax.set_aspect("equal")
@@ -78,7 +84,7 @@ def _draw_samples(ax: Axes, model: Any, X: Any, y: Any) -> None:
 def prototypes(
     model: Any, X: Any, y: Any = None, *, snapshot: int | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Draw a model's prototypes and edges over data with two features.
+    """Draw a model's prototypes and edges over the data, on its principal axes if need be.
 
     A classifier's prototypes are pies of their fuzzy labels, and white without a label. Otherwise
     each branch of a tree has its own color, and the root is a star.
@@ -86,7 +92,7 @@ def prototypes(
     Parameters
     ----------
     model : fitted estimator
-    X : array or DataFrame of shape (n_rows, 2)
+    X : array or DataFrame
     y : labels, optional
         Labeled rows are diamonds in the color of their class. The others are gray dots.
     snapshot : int, optional
@@ -107,10 +113,32 @@ def prototypes(
         if not -(n := len(snapshots)) <= snapshot < n:
             raise ValueError(f"There is no snapshot {snapshot}: the model has n_snapshots={n}.")
         W, shares = snapshots[snapshot], None
-    ax = ax or plt.gca()
-    _draw_samples(ax, model, X, y)
-    draw_net(ax, W, _topology(model), shares)
+    ax, points, names = ax or plt.gca(), _points(model, X), getattr(X, "columns", PLAIN_AXES)
+    if points.shape[1] != 2:
+        project = _principal_plane(points)
+        points, W, names = project(points), project(W), PRINCIPAL_AXES
+    _draw_samples(ax, model, points, names, y)
+    draw_net(ax, W, topology_of(model), shares)
     return ax
+
+
+def lay_out(ax: Axes, model: Any) -> Array:
+    """Set up the axes for the model's own map, and return each prototype's place on it."""
+    if (topology := topology_of(model)) is None:
+        name_axes(ax, PRINCIPAL_AXES)
+        return _principal_plane(model.prototypes_)(model.prototypes_)
+    places = np.abs(topology.positions)  # with the axis inverted, node 0 is on top
+    if topology.kind == "tree":
+        name_axes(ax, ["leaf of the tree", "level of the tree"])
+    else:
+        name_axes(ax, ["column of the grid", "row of the grid"])
+        ax.set_aspect("equal")
+    ax.set(xlim=(-0.6, places[:, 0].max() + 0.6), ylim=(places[:, 1].max() + 0.6, -0.6))
+    ax.locator_params("x", integer=True, min_n_ticks=1)
+    rows = np.unique(places[:, 1])  # those of a hexagonal grid are less than 1 apart
+    shown = np.arange(0, len(rows), 1 + len(rows) // 12)
+    ax.set_yticks(rows[shown], map(str, shown))
+    return places
 
 
 def labeled_map(model: Any, *, ax: Axes | None = None) -> Axes:
@@ -132,26 +160,8 @@ def labeled_map(model: Any, *, ax: Axes | None = None) -> Axes:
     'level of the tree'
     """
     shares = require(model, "prototype_labels_", "labeled prototypes")
-    ax, topology = ax or plt.gca(), _topology(model)
-    if topology is None:
-        places = np.zeros((len(model.prototypes_), 2))
-        if np.ptp(model.prototypes_, axis=0).any():
-            projected = PCA(svd_solver="full").fit_transform(model.prototypes_)[:, :2]
-            places[:, : projected.shape[1]] = projected
-        name_axes(ax, ["first principal axis", "second principal axis"])
-    else:
-        places = np.abs(topology.positions)  # with the axis inverted, node 0 is on top
-        if topology.kind == "tree":
-            name_axes(ax, ["leaf of the tree", "level of the tree"])
-        else:
-            name_axes(ax, ["column of the grid", "row of the grid"])
-            ax.set_aspect("equal")
-        ax.set(xlim=(-0.6, places[:, 0].max() + 0.6), ylim=(places[:, 1].max() + 0.6, -0.6))
-        ax.locator_params("x", integer=True, min_n_ticks=1)
-        rows = np.unique(places[:, 1])  # those of a hexagonal grid are less than 1 apart
-        shown = np.arange(0, len(rows), 1 + len(rows) // 12)
-        ax.set_yticks(rows[shown], map(str, shown))
-    draw_net(ax, places, topology, shares, largest=9)
+    ax = ax or plt.gca()
+    draw_net(ax, lay_out(ax, model), topology_of(model), shares, largest=9)
     draw_legend(ax, model.classes_, "" if shares.any(axis=1).all() else "white")
     return ax
 
@@ -174,7 +184,9 @@ def decision_regions(model: Any, X: Any, y: Any = None, *, ax: Axes | None = Non
     >>> [text.get_text() for text in ax.get_legend().get_texts()]
     ['left', 'right', 'no label']
     """
-    points = _plane(model, X)
+    points = _points(model, X)
+    if (n := points.shape[1]) != 2:
+        raise ValueError(f"This picture needs two features, not {n}. Try vqlib.plot.prototypes.")
     low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
     margin = 0.06 * np.where(high > low, high - low, 1)
     low, high = low - margin, high + margin
@@ -190,5 +202,5 @@ def decision_regions(model: Any, X: Any, y: Any = None, *, ax: Axes | None = Non
     ax.imshow(colors.reshape(300, 300, 4), extent=extent, origin="lower", alpha=0.16, aspect="auto")
     if hasattr(model, "prototypes_"):
         return prototypes(model, X, y, ax=ax)
-    _draw_samples(ax, model, X, y)
+    _draw_samples(ax, model, points, getattr(X, "columns", PLAIN_AXES), y)
     return ax

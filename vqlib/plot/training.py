@@ -39,12 +39,12 @@ def learning_curve(model: Any, *, ax: Axes | None = None, **style: Any) -> Axes:
 def animate(
     model: Any, X: Any, y: Any = None, *, snapshots: Iterable[int] | None = None, fps: float = 10
 ) -> FuncAnimation:
-    """Play a model's snapshots over data with two features, and rest on the last for two seconds.
+    """Play a model's snapshots over the data, and rest on the last for two seconds.
 
     Parameters
     ----------
     model : estimator fitted with `n_snapshots` of 2 or more
-    X : array or DataFrame of shape (n_rows, 2)
+    X : array or DataFrame
     y : labels, optional
     snapshots : sequence of int, optional
         Which ones to play. By default all.
