@@ -44,21 +44,16 @@ def _compare(V: Array, t: int, Wt: Array, d: Array) -> None:
         d[j] = 0.0
     k = missing = 0
     while k < n_features:
-        if k + 4 <= n_features and not math.isnan(
-            V[t, k] + V[t, k + 1] + V[t, k + 2] + V[t, k + 3]
-        ):
-            v0, v1, v2, v3 = V[t, k], V[t, k + 1], V[t, k + 2], V[t, k + 3]
+        v0, v1, v2, v3 = V[t, k], math.nan, math.nan, math.nan
+        if k + 4 <= n_features:
+            v1, v2, v3 = V[t, k + 1], V[t, k + 2], V[t, k + 3]
+        if not math.isnan(v0 + v1 + v2 + v3):
             for j in range(n):  # four features a pass: the same sum with fewer visits to d
-                x0, x1, x2, x3 = (
-                    v0 - Wt[k, j],
-                    v1 - Wt[k + 1, j],
-                    v2 - Wt[k + 2, j],
-                    v3 - Wt[k + 3, j],
-                )
+                x0, x1 = v0 - Wt[k, j], v1 - Wt[k + 1, j]
+                x2, x3 = v2 - Wt[k + 2, j], v3 - Wt[k + 3, j]
                 d[j] = d[j] + x0 * x0 + x1 * x1 + x2 * x2 + x3 * x3
             k += 4
             continue
-        v0 = V[t, k]
         if math.isnan(v0):
             missing += 1
         else:
@@ -84,7 +79,7 @@ def _least(d: Array) -> int:
 
 @jit
 def _rank(D: Array, k: Array) -> None:
-    """Eq. (3) as written: counting vectorizes, and beats sorting up to about 1,000 prototypes."""
+    """Eq. (3) as written: counting takes N² comparisons, but unlike sorting it vectorizes."""
     for j in range(len(D)):
         own, closer = D[j], 0
         for i in range(len(D)):

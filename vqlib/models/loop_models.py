@@ -37,9 +37,9 @@ NOTHING = linear(0, 0)
 
 def sample_of(rows: Array, size: int) -> Array:
     """Up to `size` of the rows: the same ones at every call, whatever the seed."""
-    return (
-        rows if len(rows) <= size else rows[np.random.RandomState(0).randint(len(rows), size=size)]
-    )
+    if len(rows) <= size:
+        return rows
+    return rows[np.random.RandomState(0).randint(len(rows), size=size)]
 
 
 @estimator
