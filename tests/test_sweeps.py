@@ -151,3 +151,15 @@ def test_the_diagram_joins_only_methods_within_the_critical_difference():
     assert ax.texts[0].get_text() == "critical difference 1.91"  # 2.569 * sqrt(4 * 5 / (6 * 6))
     bars = [list(line.get_xdata()) for line in ax.lines if line.get_linewidth() == 5]
     assert bars == [[1, 2], [2, 3], [3, 4]]
+
+
+def test_rounding_breaks_no_tie_in_the_auc():
+    class Undecided(DummyClassifier):
+        def predict_proba(self, X):
+            return 0.3 + 1e-15 * np.column_stack([-X[:, 0], X[:, 0]])
+
+    y = np.arange(40) % 2
+    folds = vqlib.experiments.sweep(
+        {"tied": (y[:, None], y)}, {"undecided": Undecided()}, metrics="auc", n_seeds=1
+    )
+    assert (folds["auc"] == 0.5).all()

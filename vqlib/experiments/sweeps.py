@@ -98,6 +98,9 @@ def scores(model: Any, X: NDArray, y: NDArray, n_classes: int, metrics: Sequence
     if "log_loss" in metrics:
         result["log_loss"] = log_loss(y, probabilities.clip(0, 1), labels=range(n_classes))
     if "auc" in metrics:
+        # Ten digits, or rounding would break ties, and differently on each processor.
+        digits, exponents = np.frexp(probabilities)
+        probabilities = np.ldexp(digits.round(10), exponents)
         areas = [roc_auc_score(y == c, probabilities[:, c]) for c in set(y) if (y != c).any()]
         result["auc"] = np.mean(areas) if areas else np.nan
     return result
