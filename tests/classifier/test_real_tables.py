@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import vqlib
+from vqlib.classifier.columns import positions
 from vqlib.classifier.specimens import copies
 
 X, y = vqlib.datasets.load("wine")
@@ -74,6 +75,17 @@ def test_numbered_columns_are_matched_too():
     model = fit(spectra, y)
     reversed_text = spectra.iloc[:, ::-1].rename(columns=str)
     np.testing.assert_allclose(model.predict_proba(reversed_text), model.predict_proba(spectra))
+
+
+def test_categories_are_matched_as_another_program_spells_them(model):
+    respelled = NEW.assign(
+        color=NEW["color"].str.upper() + " ",
+        batch=NEW["batch"].astype(float).astype(str),
+        washed=NEW["washed"].map({True: "TRUE", False: "FALSE"}),
+    )
+    np.testing.assert_allclose(model.predict_proba(respelled), model.predict_proba(NEW))
+    found = positions(pd.Series(["AA", "Aa", "aa", "TRUE", 2.0, None]), ["AA", "Aa", True, "2"])
+    np.testing.assert_array_equal(found, [0, 1, np.nan, 2, 3, np.nan])
 
 
 def test_an_unseen_category_is_a_gap(model):
@@ -157,6 +169,8 @@ def test_groups_must_line_up_with_the_rows():
         fit(X, y, groups=[1, 2])
     with pytest.raises(ValueError, match="different orders"):
         fit(X, y, groups=y[::-1])
+    with pytest.raises(ValueError, match="Row 3 has no group"):
+        fit(X, y, groups=np.where(np.arange(len(X)) == 3, np.nan, 1))
 
 
 def test_one_ordinary_row_in_a_hundred_is_novel():

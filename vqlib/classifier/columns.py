@@ -1,6 +1,5 @@
 """From a user's table to numbers: columns are matched by name, and categories get a column each."""
 
-from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,14 @@ from sklearn.utils.validation import validate_data
 
 from vqlib.core import Array
 from vqlib.core.blocks import blocks
-from vqlib.core.limits import MAX_MAGNITUDE, MIN_SPREAD
+from vqlib.models.validation import (
+    check_magnitude,
+    check_numbers,
+    check_spread,
+    spelling,
+    widest_spread,
+)
+from vqlib.tables.cells import fold
 
 MAX_CATEGORIES = 100  # the commonest of a column; the others count as missing
 MAX_CODES = 10  # text that spells more different numbers than this may be a measurement
@@ -22,18 +28,13 @@ def learn_columns(model: Any, X: Any) -> Array:
     X = _as_frame_if_text(X)
     model.columns_, model.categories_ = None, {}
     if isinstance(X, pd.DataFrame):
-        _refuse_repeated(pd.Index([_spelling(name) for name in X.columns]))
+        _refuse_repeated(pd.Index([spelling(name) for name in X.columns]))
         model.columns_ = X.columns.tolist()
         for k, (name, column) in enumerate(X.items()):
             if _holds_categories(name, column):
                 model.categories_[k] = _commonest(column)
     values = _as_numbers(model, X, fitting=True)
-    spread = np.fmax.reduce(np.fmax.reduce(values).astype(float) - np.fmin.reduce(values))
-    if 0 < spread < MIN_SPREAD:
-        raise ValueError(
-            f"No feature of X varies by more than {spread:.1g}; "
-            f"the limit is {MIN_SPREAD:g}. Use larger units."
-        )
+    check_spread(widest_spread(values))
     return values
 
 
@@ -49,7 +50,7 @@ def read_columns(model: Any, X: Any) -> Array:
 
 def _matched(X: pd.DataFrame, names: list[Any], is_used: Array) -> pd.DataFrame:
     """The columns of X that have these names, in this order. One that is not used is blank."""
-    given, wanted = [_spelling(name) for name in X.columns], [_spelling(name) for name in names]
+    given, wanted = [spelling(name) for name in X.columns], [spelling(name) for name in names]
     absent = [names[k] for k in np.flatnonzero(is_used & ~pd.Index(wanted).isin(given))]
     unnamed = [str(k) for k in range(len(names))]  # as pandas numbers the columns of an array
     if absent and unnamed in (given, wanted) and len(given) == len(wanted):
@@ -103,10 +104,6 @@ def _as_frame_if_text(X: Any) -> Any:
     return X
 
 
-def _are_positions(names: list[Any]) -> bool:
-    return names == list(range(len(names)))
-
-
 def _refuse_repeated(names: pd.Index) -> None:
     if names.has_duplicates:
         raise ValueError(f"X has several columns named {names[names.duplicated()][0]!r}.")
@@ -134,42 +131,40 @@ def _holds_categories(name: Any, column: pd.Series) -> bool:
     return True
 
 
-def _spelling(category: Any) -> str:
-    """One file's "2" is the next one's 2, or 2.0 if the column has a gap."""
-    is_whole = isinstance(category, float | np.floating) and float(category).is_integer()
-    return str(int(category) if is_whole else category)
-
-
 def _commonest(column: pd.Series) -> list[Any]:
     """A category that occurs once says nothing about another row, so an identifier has none."""
     cells = column.dropna().astype(object)
-    spellings = cells.map(_spelling)
+    spellings = cells.map(spelling)
     counts = spellings[spellings != ""].value_counts(sort=False)
     kept = counts[counts > 1].sort_values(ascending=False, kind="stable")[:MAX_CATEGORIES]
     first = dict(zip(spellings[::-1], cells[::-1], strict=True))
     # Anything but text and numbers (an interval from pandas.cut, say) is kept as its spelling.
-    return [first[s] if isinstance(first[s], int | float) else s for s in sorted(kept.index)]
+    return [first[s] if isinstance(first[s], str | int | float) else s for s in sorted(kept.index)]
 
 
-def _positions(column: pd.Series, categories: list[Any]) -> Array:
-    position = {_spelling(category): i for i, category in enumerate(categories)}
+def positions(column: pd.Series, categories: list[Any]) -> Array:
+    """Where each cell stands among `categories`, or NaN for a gap or an unknown category.
+
+    Another program writes TRUE for True, or 2.0 for 2. That is understood unless it could mean
+    two categories, as "aa" could where Aa and AA are both known.
+    """
+    exact = {str(category): i for i, category in enumerate(categories)}
+    plain = [_plain(category) for category in categories]
+    loose = {text: i for i, text in enumerate(plain) if plain.count(text) == 1}
     codes, found = pd.factorize(column)
-    known = [position.get(_spelling(category), np.nan) for category in found]
+    known = [exact.get(str(cell), loose.get(_plain(cell), np.nan)) for cell in found]
     return np.array([*known, np.nan], dtype=float)[codes]  # a gap has the code -1
+
+
+def _plain(cell: Any) -> str:
+    return spelling(fold(str(cell)))
 
 
 def _measurements(name: Any, column: pd.Series) -> Array:
     if not pd.api.types.is_numeric_dtype(column):
-        column = column.astype(object)
-        is_number = column.map(lambda cell: isinstance(cell, Number | np.bool_)).astype(bool)
-        if (strange := column.notna() & ~is_number).any():
-            # Among numbers kept as text, point to the word that made them so.
-            is_word = strange & pd.to_numeric(column, errors="coerce").isna()
-            row = np.argmax(is_word if is_word.any() else strange)
-            raise ValueError(
-                f"X has {column.iloc[row]!r} in row {row}, column {name!r}, "
-                "where a number is needed. Convert the column, or drop it before fitting."
-            )
+        truths = positions(column, [False, True])  # a Boolean column may come back as text
+        column = column.astype(object).where(np.isnan(truths), truths)
+        check_numbers(name, column, "Convert the column, or drop it before fitting.")
     return column.to_numpy(dtype=float, na_value=np.nan)
 
 
@@ -178,18 +173,12 @@ def _as_numbers(model: Any, X: Any, *, fitting: bool) -> Array:
         X = X.copy(deep=False)
         for k, (name, dtype) in enumerate(X.dtypes.items()):
             if k in model.categories_:
-                X.isetitem(k, _positions(X.iloc[:, k], model.categories_[k]))
+                X.isetitem(k, positions(X.iloc[:, k], model.categories_[k]))
             elif not (isinstance(dtype, np.dtype) and dtype.kind in "iufc"):
                 X.isetitem(k, _measurements(name, X.iloc[:, k]))
     values = validate_data(model, X, reset=fitting, dtype="numeric", ensure_all_finite=False)
     if values.dtype.kind != "f":
         values = values.astype(float)
     for rows in blocks(*values.shape):
-        if (too_large := np.argwhere(abs(values[rows].astype(float)) > MAX_MAGNITUDE)).size:
-            row, k = too_large[0] + (rows.start, 0)
-            name = model.columns_[k] if model.columns_ else int(k)
-            raise ValueError(
-                f"X has {values[row, k]} in row {row}, column {name!r}. "
-                f"Values must be finite, and within ±{MAX_MAGNITUDE:g}."
-            )
+        check_magnitude(values[rows], model.columns_ or range(values.shape[1]), rows.start)
     return values

@@ -7,13 +7,13 @@ unlabeled row. Z holds the labeled rows, Y what each counts for in each class, a
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from vqlib.classifier.geometry import (
     AXES_ROWS,
     MAX_RANK,
     TINY,
     principal_axes,
-    softmax,
     squared_distances,
     weighted_means,
 )
@@ -38,7 +38,7 @@ class Gaussians(NamedTuple):
 
     def probabilities(self, Z: Array, temper: float = 1) -> Array:
         d = squared_distances(Z @ self.A, self.means @ self.A)
-        return softmax(np.log(self.totals + 1e-300) - temper * d / 2)
+        return softmax(np.log(self.totals + 1e-300) - temper * d / 2, axis=1)
 
     def guess(self, Z: Array, n_labels: float) -> Array:
         return self.probabilities(Z, n_labels / (n_labels + CAUTION))

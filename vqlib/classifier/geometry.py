@@ -12,11 +12,6 @@ TINY = 1e-12  # keeps a divisor above 0
 TIE = 1e-8  # far above rounding errors, so that order breaks a tie, the same on any processor
 
 
-def softmax(scores: Array) -> Array:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
-
-
 def squared_distances(V: Array, W: Array) -> Array:
     return np.maximum((V * V).sum(axis=1)[:, None] - 2 * V @ W.T + (W * W).sum(axis=1), 0)
 

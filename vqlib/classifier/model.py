@@ -11,8 +11,9 @@ strong claim close by, and one of long reach has a weak claim that extends far.
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
-from vqlib.classifier.geometry import softmax, squared_distances
+from vqlib.classifier.geometry import squared_distances
 from vqlib.core import Array
 
 
@@ -31,7 +32,7 @@ class Model(NamedTuple):
         return self.reaches + d / self.reaches
 
     def shares(self, d: Array) -> Array:
-        return softmax(np.log(self.weights) - self.sharpness * np.log(self.remoteness(d)))
+        return softmax(np.log(self.weights) - self.sharpness * np.log(self.remoteness(d)), axis=1)
 
     def sharpened(self, factor: float) -> "Model":
         return self._replace(sharpness=float(self.sharpness * factor))

@@ -13,15 +13,17 @@ from vqlib.classifier.columns import contract, expand, learn_columns, owners, re
 from vqlib.classifier.geometry import squared_distances
 from vqlib.classifier.model import Model
 from vqlib.classifier.novelty import MAX_SPECIMENS, Familiar, fit_familiar
-from vqlib.classifier.specimens import draw_sample, read_groups
+from vqlib.classifier.specimens import draw_sample
 from vqlib.classifier.training import Plan, train
 from vqlib.classifier.warp import N_DRAWS, Warp, doubts, fill
 from vqlib.core import Array, votes
 from vqlib.core.blocks import blocks, map_blocks, one_blas_thread
 from vqlib.core.limits import check_count
 from vqlib.models.base import Classifier, all_or_nothing
+from vqlib.models.few_labels import read_groups
 from vqlib.models.labeling import class_weights
 from vqlib.models.labels import read_labels
+from vqlib.models.validation import check_same_order
 
 MAX_PROTOTYPES = 1024
 N_DECIDING = 3  # features that `explain` names
@@ -116,13 +118,10 @@ class PrototypeClassifier(Classifier):
         values = learn_columns(self, X)
         labels = read_labels(y, self.unlabeled, len(values), beside=X)
         self.classes_, self.unlabeled_ = labels.classes, labels.mark
-        if size < len(labels.classes):
-            raise ValueError(
-                f"n_prototypes is {size}, but each of the {len(labels.classes)} classes needs a "
-                "prototype. Raise n_prototypes, or check that y holds classes."
-            )
+        labels.check_room(size)
         weights = class_weights(self.class_weight, labels)
-        groups = None if groups is None else read_groups(groups, X, len(values))
+        check_same_order(X, groups, "groups")
+        groups = None if groups is None else read_groups(groups, len(values))
 
         rng = check_random_state(self.random_state)
         sample = draw_sample(values, labels, groups, rng)

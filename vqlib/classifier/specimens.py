@@ -1,6 +1,6 @@
 """Which rows a fit learns from, and what each counts for: a specimen counts once."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,6 @@ from numpy.random import RandomState
 
 from vqlib.core import Array, votes
 from vqlib.models.labels import Labels
-from vqlib.models.validation import check_same_order
 
 MAX_ROWS = 50_000  # labeled, and as many unlabeled: so few prototypes gain little from more
 LEAST_PER_CLASS = 20  # rows that a class keeps, however rare it is
@@ -24,18 +23,6 @@ class Sample(NamedTuple):
     specimens: Array  # for each of them, a number that its replicates share
     Y: Array  # for each labeled one, what it counts for in each class
     folds: Array  # and the fold that holds it out, or -1
-
-
-def read_groups(groups: Any, X: Any, n_rows: int) -> Array:
-    """A number for each row's group. A row without a group is a specimen of its own."""
-    if np.ndim(groups) != 1 or len(groups) != n_rows:
-        raise ValueError(
-            f"groups needs one entry for each of X's {n_rows} rows, "
-            f"but has the shape {np.shape(groups)}."
-        )
-    check_same_order(X, groups, "groups")
-    codes, _ = pd.factorize(np.asarray(groups, dtype=object))
-    return np.where(codes < 0, n_rows + np.arange(n_rows), codes)
 
 
 def copies(X: Array, codes: Array) -> Array:

@@ -138,12 +138,19 @@ class LabeledKFold(BaseCrossValidator):
 
 
 def read_groups(groups: Any, n_rows: int) -> Array:
-    """A number for each row's group."""
-    codes = pd.factorize(as_array(groups).ravel())[0]
-    if len(codes) != n_rows:
-        raise ValueError(f"X has {n_rows} rows, but groups has {len(codes)}.")
+    """A number for each row's group. A blank could be a lone row or a ditto, so it is refused."""
+    values = as_array(groups)
+    if values.shape not in [(n_rows,), (n_rows, 1)]:
+        raise ValueError(
+            f"groups needs one entry for each of X's {n_rows} rows, "
+            f"but has the shape {values.shape}."
+        )
+    codes, _ = pd.factorize(values.ravel())
     if codes.min() < 0:
-        raise ValueError(f"Row {codes.argmin()} has no group.")
+        raise ValueError(
+            f"Row {codes.argmin()} has no group. Give it that of its replicates, or, if it has "
+            "none, a group of its own."
+        )
     return codes
 
 

@@ -1,5 +1,6 @@
 """Check a user's features without copying them, and say where the fault is."""
 
+import re
 from numbers import Number
 from typing import Any
 
@@ -41,8 +42,7 @@ def read_features(
         if float(block.min()) >= -MAX_MAGNITUDE and float(block.max()) <= MAX_MAGNITUDE:
             seen[:] = True
         else:
-            too_large = np.abs(block.astype(float)) > MAX_MAGNITUDE
-            refuse(too_large, rows, f"Values must be finite, and within ±{MAX_MAGNITUDE:g}.")
+            check_magnitude(block, names, rows.start)
             missing = np.isnan(block)
             if (blank := np.flatnonzero(missing.all(axis=1))).size:
                 raise ValueError(f"Row {rows.start + blank[0]} of X is blank: all of it is NaN.")
@@ -55,17 +55,58 @@ def read_features(
             seen |= ~missing.all(axis=0)
         refuse(dissimilarity.outside(block), rows, f"{kind} is defined for {dissimilarity.domain}.")
         if fitting and spread < MIN_SPREAD:
-            spread = max(
-                spread, np.nanmax(np.fmax.reduce(block).astype(float) - np.fmin.reduce(block))
-            )
+            spread = max(spread, widest_spread(block))
     if fitting and not seen.all():
         raise ValueError(f"Column {names[seen.argmin()]!r} of X is blank: all of it is NaN.")
+    check_spread(spread)
+    return X
+
+
+def check_magnitude(block: Array, names: Any, first_row: int) -> None:
+    """Refuse a value whose square could overflow. The block starts at `first_row` of X."""
+    if (too_large := np.argwhere(abs(block.astype(float)) > MAX_MAGNITUDE)).size:
+        row, column = too_large[0]
+        raise ValueError(
+            f"X has {block[row, column]} in row {first_row + row}, column {names[column]!r}. "
+            f"Values must be finite, and within ±{MAX_MAGNITUDE:g}."
+        )
+
+
+def widest_spread(X: Array) -> float:
+    """The largest range of a column, gaps aside."""
+    return float(np.fmax.reduce(np.fmax.reduce(X).astype(float) - np.fmin.reduce(X)))
+
+
+def check_spread(spread: float) -> None:
+    """Refuse data whose squared differences would all underflow."""
     if 0 < spread < MIN_SPREAD:
         raise ValueError(
             f"No feature of X varies by more than {spread:.1g}; "
             f"the limit is {MIN_SPREAD:g}. Use larger units."
         )
-    return X
+
+
+def check_numbers(name: Any, column: pd.Series, remedy: str) -> None:
+    """Text is refused even if it spells a number: a code such as "007" is no measurement."""
+    column = column.astype(object)
+    is_number = column.map(lambda cell: isinstance(cell, Number | np.bool_)).astype(bool)
+    if (strange := column.notna() & ~is_number).any():
+        # Among numbers kept as text, point to the word that made them so.
+        is_word = strange & pd.to_numeric(column, errors="coerce").isna()
+        row = np.argmax(is_word if is_word.any() else strange)
+        raise ValueError(
+            f"X has {column.iloc[row]!r} in row {row}, column {name!r}, which is not a number. "
+            + remedy
+        )
+
+
+def spelling(value: Any) -> str:
+    """A name or a category as text. One file's 2 is the next one's 2.0, if its column has a gap.
+
+    >>> [spelling(value) for value in (2, 2.0, "2.0", 2.5, "v2.0")]
+    ['2', '2', '2', '2.5', 'v2.0']
+    """
+    return re.sub(r"^(-?\d+)\.0$", r"\1", str(value))
 
 
 def check_same_order(X: Any, other: Any, name: str) -> None:
@@ -93,10 +134,10 @@ def check_same_columns(table: Any, names: Array | None, name: str) -> None:
     """Refuse a DataFrame whose columns are not `names`, in that order."""
     if names is None or not isinstance(table, pd.DataFrame):
         return
-    given, expected = _as_text(table.columns), _as_text(names)
+    given, expected = list(map(spelling, table.columns)), list(map(spelling, names))
     if given == expected or len(given) != len(expected):  # a wrong shape has its own message
         return
-    unnamed = _as_text(range(len(given)))  # as pandas numbers the columns of an array
+    unnamed = [str(j) for j in range(len(given))]  # as pandas numbers the columns of an array
     if unnamed not in (given, expected) or set(given) == set(expected):
         j = np.argmax(np.not_equal(given, expected))
         raise ValueError(
@@ -113,25 +154,14 @@ def check_numbered_columns(model: Any, X: Any, *, fitting: bool) -> None:
         return
     are_text = all(isinstance(name, str) for name in X.columns)
     if fitting and not are_text:
-        model.numbered_columns_ = np.array(_as_text(X.columns), dtype=object)
+        model.numbered_columns_ = np.array(list(map(spelling, X.columns)), dtype=object)
     elif not fitting and not (are_text and hasattr(model, "feature_names_in_")):
         check_same_columns(X, column_names(model), "X")
 
 
-def _as_text(names: Any) -> list[str]:
-    return [str(name).removesuffix(".0") for name in names]  # 400, 400.0 and "400" are one name
-
-
 def _as_numbers(X: pd.DataFrame) -> pd.DataFrame:
-    """Text is refused even if it spells a number: a code such as "007" is no measurement."""
-    others = X.select_dtypes(exclude=["number", "bool"]).astype(object)
+    others = X.select_dtypes(exclude=["number", "bool"])
+    remedy = "Drop or convert the column, or encode it with scikit-learn's OneHotEncoder."
     for name, column in others.items():
-        strange = column.notna() & ~column.map(lambda cell: isinstance(cell, Number | np.bool_))
-        if strange.any():
-            # Among numbers kept as text, point to the word that made them so.
-            row = np.argmax(1 * strange + (strange & pd.to_numeric(column, errors="coerce").isna()))
-            raise ValueError(
-                f"X has {column.iloc[row]!r} in row {row}, column {name!r}, which is not a number. "
-                "Drop or convert the column, or encode it with scikit-learn's OneHotEncoder."
-            )
+        check_numbers(name, column, remedy)
     return X.astype(object).where(X.notna(), np.nan).astype(float) if others.shape[1] else X
