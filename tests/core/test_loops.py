@@ -9,6 +9,7 @@ from sklearn.base import clone
 
 import vqlib
 from vqlib.core import blocks, compiled, loop
+from vqlib.core.dissimilarities import BY_NAME
 from vqlib.core.neighborhoods import ByRank
 
 MAP = vqlib.grid(3, 4, hexagonal=True)
@@ -54,6 +55,18 @@ def test_ranks_count_the_closer_prototypes(D):
     np.testing.assert_allclose(ByRank()(D[0], 2), np.exp(-expected[0] / 2))
 
 
+@given(
+    seed=st.integers(0, 999),
+    n=st.integers(90, 400),
+    odd=st.lists(st.sampled_from([0.0, -0.0, -1e-17, -3.0, 5e-324, 1e300, np.inf]), max_size=5),
+    spread=st.sampled_from([0, 1e-15, 1, 1e9]),
+)
+def test_a_large_gas_has_the_same_ranks(seed, n, odd, spread):
+    D = 1 + spread * np.random.RandomState(seed).randint(n, size=(1, n)) / n  # with ties
+    D[0, : len(odd)] = odd
+    np.testing.assert_array_equal(compiled.ranks(D), vqlib.equations.ranks(D))
+
+
 @pytest.mark.parametrize("model", MODELS, ids=repr)
 @settings(max_examples=4)
 @given(seed=st.integers(0, 999), n_features=st.integers(1, 9), gaps=st.booleans())
@@ -62,6 +75,73 @@ def test_the_two_loops_agree(model, seed, n_features, gaps):
     fast, plain = (fitted(model, X, y, backend=b, random_state=seed) for b in ("auto", "numpy"))
     for name in {"prototypes_", "learned_labels_", "learning_curve_"} & set(vars(fast)):
         np.testing.assert_allclose(getattr(fast, name), getattr(plain, name), atol=1e-9, rtol=0)
+
+
+def assert_loops_agree(model, X, y, **parameters):
+    fast, plain = (fitted(model, X, y, backend=b, **parameters) for b in ("auto", "numpy"))
+    for name in {"prototypes_", "learned_labels_", "learning_curve_"} & set(vars(fast)):
+        np.testing.assert_allclose(getattr(fast, name), getattr(plain, name), atol=1e-8, rtol=0)
+    for name in {"relevances", "matrix"} & set(vars(fast.dissimilarity_)):
+        learned = (getattr(model.dissimilarity_, name) for model in (fast, plain))
+        np.testing.assert_allclose(*learned, atol=1e-8, rtol=0)
+
+
+def amounts(seed, n_features=6):
+    X, y = data(seed, n_features)
+    return np.asfortranarray(np.exp(X / 2)), y
+
+
+OTHERS = [
+    *list(BY_NAME)[1:],
+    vqlib.dissimilarities.FunctionalLp(3),
+    vqlib.dissimilarities.GammaDivergence(0.3),
+    vqlib.dissimilarities.ScaledEuclidean([1, 0, 2, 1, 1, 3]),
+]
+
+
+@pytest.mark.parametrize("d", OTHERS, ids=str)
+@pytest.mark.parametrize("model", [vqlib.FSNG(11), vqlib.GLVQ(11)], ids=repr)
+def test_the_two_loops_agree_on_every_dissimilarity(model, d):
+    assert_loops_agree(model, *amounts(0), dissimilarity=d)
+
+
+@pytest.mark.parametrize("model", MODELS, ids=repr)
+def test_the_two_loops_agree_on_every_model_with_another_dissimilarity(model):
+    # A bubble around the whole map makes it one point, and then rounding picks the winners.
+    is_bubble = isinstance(model, vqlib.TTOSOM) or getattr(model, "neighborhood", "") == "bubble"
+    radius = {"radius": (1.2, 0)} if is_bubble else {}
+    assert_loops_agree(model, *amounts(1), dissimilarity="scaled_euclidean", **radius)
+
+
+@pytest.mark.parametrize("d", ["squared_euclidean", "sobolev"])
+@pytest.mark.parametrize("delta", ["kullback_leibler", "scaled_euclidean"])
+def test_the_two_loops_agree_on_another_dissimilarity_of_labels(d, delta):
+    assert_loops_agree(vqlib.FSNG(11), *amounts(2), dissimilarity=d, label_dissimilarity=delta)
+
+
+@pytest.mark.parametrize("d", list(BY_NAME)[1:])
+@pytest.mark.parametrize("n_features", [1, 2, 9])
+def test_compiled_formulas_give_numpys_values(d, n_features):
+    X, d = amounts(3, n_features)[0], BY_NAME[d]()
+    d.prepare(X)
+    expected = [d.value(v, X[:7]) for v in X]
+    np.testing.assert_allclose(compiled.other_dissimilarities(d, X, X[:7]), expected, atol=1e-12)
+
+
+def test_a_map_that_is_one_point_trains_to_the_same_bits(monkeypatch):
+    tree, (X, y) = vqlib.TTOSOM(vqlib.tree(2, 6)), data(5)
+    skip, skipped = compiled._run_as_one_point, []
+    monkeypatch.setattr(
+        compiled, "_run_as_one_point", lambda *given: skipped.append(skip(*given)) or skipped[-1]
+    )
+    fast = fitted(tree, X, y, n_steps=4000)
+    assert sum(skipped) > 1500
+    plain = fitted(tree, X, y, n_steps=4000, backend="numpy")
+    np.testing.assert_array_equal(fast.prototypes_, plain.prototypes_)
+
+
+def test_the_two_loops_agree_on_a_large_gas():
+    assert_loops_agree(vqlib.FSNG(300), *data(6), init="pca")
 
 
 def test_whole_default_fits_agree():

@@ -1,6 +1,6 @@
 """The one loop behind every method, in plain NumPy: compare, weigh, move.
 
-`compiled.py` holds a faster twin of it for the built-in rules, and a test ties the two.
+`kernels.py` holds a compiled twin of it for the built-in parts, and a test ties the two.
 """
 
 from dataclasses import dataclass, field

@@ -25,6 +25,7 @@ class Pace:
         self.probes = np.take_along_axis(sample, rows, axis=0)
         if (outside := dissimilarity.outside(self.probes)) is not None:
             self.probes[outside.any(axis=1)] = sample[0]
+        self.stretch, self.spread = np.empty((0, 0)), np.empty(0)  # until `calibrate`
 
     def gradient(self, v: Array, W: Array) -> Array:
         """∂d/∂w; but a perfect match stays, also where the formula gives 0/0, as a norm's does."""

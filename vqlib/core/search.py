@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from vqlib.core import Array, compiled
+from vqlib.core import Array, compiled, kernels
 from vqlib.core.blocks import map_blocks, take
 from vqlib.core.dissimilarities import Dissimilarity
+from vqlib.core.formulas import can_compile
 
 WORTH_BLAS = 10**7  # rows x prototypes x features, from which `Screen` repays its set-up
 
@@ -13,6 +14,8 @@ def pairwise(dissimilarity: Dissimilarity, V: Array, W: Array) -> Array:
     """The dissimilarity of each row of V to each prototype."""
     if dissimilarity.is_euclidean:
         return compiled.squared_distances(V, W)
+    if can_compile(dissimilarity):
+        return compiled.other_dissimilarities(dissimilarity, V, W)
     with np.errstate(under="ignore"):  # a kernel of far points rightly rounds to 0
         return np.array([dissimilarity.value(v, W) for v in V]).reshape(len(V), len(W))
 
@@ -52,5 +55,5 @@ class Screen:
             doubt = self.error * (1 + np.einsum("ij,ij->i", extended, extended))
             bounds = guesses.min(axis=1) + doubt
         nearest = np.zeros(len(V), dtype=np.int64)
-        compiled.recheck(V, self.W, guesses, bounds, nearest)
+        kernels.recheck(V, self.W, guesses, bounds, nearest)
         return nearest

@@ -4,15 +4,21 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
-from scipy.special import kl_div
 
 from vqlib.core import Array
+from vqlib.core.dissimilarities.arrays import power, row_maxima, row_sums
 from vqlib.core.dissimilarities.base import Dissimilarity
 from vqlib.core.limits import check_number
 
 FLOOR = 1e-12  # of a prototype's largest feature: what stands for 0, so that logs stay finite
 LEAST = 1e-70  # the floor of a prototype that is all 0: below any spread that we accept
 MAX_GAMMA = 10  # beyond it only the largest feature counts, and powers of the others underflow
+
+
+def kept_positive(W: Array, before: Array) -> Array:
+    """W, but no feature under half of what it was, nor under the floor."""
+    floor = np.maximum(FLOOR * row_maxima(before), LEAST)
+    return np.maximum(W, np.maximum(before / 2, floor[:, None]))
 
 
 class Divergence(Dissimilarity):
@@ -24,8 +30,7 @@ class Divergence(Dissimilarity):
         return V < 0
 
     def confine(self, W: Array, before: Array) -> Array:
-        floor = np.maximum(FLOOR * before.max(axis=1, keepdims=True), LEAST)
-        return np.maximum(W, np.maximum(before / 2, floor))
+        return kept_positive(W, before)
 
 
 @dataclass
@@ -40,7 +45,9 @@ class KullbackLeibler(Divergence):
     """
 
     def value(self, v: Array, W: Array) -> Array:
-        return np.maximum(kl_div(v, W).sum(axis=1), 0)
+        absent = 1.0 * (v == 0)  # 0·log 0 is 0, so there any finite logarithm will do
+        terms = v * np.log((v + absent) / (W + absent)) - v + W
+        return np.maximum(row_sums(terms), 0.0)
 
     def gradient(self, v: Array, W: Array) -> Array:
         return 1 - v / W
@@ -66,10 +73,11 @@ class ItakuraSaito(Divergence):
         return np.maximum(W, before / 2)  # positive data needs no floor, however weak a feature
 
     def value(self, v: Array, W: Array) -> Array:
-        return (v / W - 1 - np.log(v / W)).sum(axis=1)
+        ratio = v / W
+        return row_sums(ratio - 1 - np.log(ratio))
 
     def gradient(self, v: Array, W: Array) -> Array:
-        return (W - v) / W**2
+        return (W - v) / (W * W)
 
 
 @dataclass
@@ -100,21 +108,20 @@ class GammaDivergence(Divergence):
         return (V < 0) | ~V.any(axis=1, keepdims=True)
 
     def confine(self, W: Array, before: Array) -> Array:
-        W = super().confine(W, before)  # nothing holds the amplitude, so it would drift
-        return W * before.sum(axis=1, keepdims=True) / W.sum(axis=1, keepdims=True)
+        W = kept_positive(W, before)  # nothing holds the amplitude, so it would drift
+        return W * (row_sums(before) / row_sums(W))[:, None]
 
     def value(self, v: Array, W: Array) -> Array:
-        g, v, W = self.gamma, v / v.max(), W / W.max(axis=1, keepdims=True)
-        own = np.log((v ** (g + 1)).sum()) / g + np.log((W ** (g + 1)).sum(axis=1))
-        return np.maximum(own / (g + 1) - np.log((v * W**g).sum(axis=1)) / g, 0)
+        g = self.gamma
+        v, W = v / v.max(), W / row_maxima(W)[:, None]  # so that no power overflows
+        powers = power(W, g)
+        own = np.log((power(v, g) * v).sum()) / g + np.log(row_sums(powers * W))
+        return np.maximum(own / (g + 1) - np.log(row_sums(powers * v)) / g, 0.0)
 
     def gradient(self, v: Array, W: Array) -> Array:
-        powers = (W / W.max(axis=1, keepdims=True)) ** self.gamma
-        own, cross = (
-            (powers * W).sum(axis=1, keepdims=True),
-            (powers * v).sum(axis=1, keepdims=True),
-        )
-        return powers * (1 / own - v / W / cross)
+        powers = power(W / row_maxima(W)[:, None], self.gamma)
+        own, cross = row_sums(powers * W), row_sums(powers * v)
+        return powers * ((1 / own)[:, None] - v / (W * cross[:, None]))
 
 
 @dataclass

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from vqlib.core import Array
+from vqlib.core.dissimilarities.arrays import neighbors, power, row_sums
 from vqlib.core.dissimilarities.base import Dissimilarity
 from vqlib.core.limits import check_number
 
@@ -20,7 +21,7 @@ class Manhattan(Dissimilarity):
     """
 
     def value(self, v: Array, W: Array) -> Array:
-        return np.abs(v - W).sum(axis=1)
+        return row_sums(np.abs(v - W))
 
     def gradient(self, v: Array, W: Array) -> Array:
         return np.sign(W - v)
@@ -53,14 +54,15 @@ class GaussianKernel(Dissimilarity):
             "width", default if self.width is None else self.width, zero=False
         )
 
-    def _exponent(self, v: Array, W: Array) -> Array:
-        return -np.square((v - W) / (self.width or 1)).sum(axis=1) / 2
-
     def value(self, v: Array, W: Array) -> Array:
-        return -2 * np.expm1(self._exponent(v, W))
+        x = (v - W) / (self.width or 1.0)
+        return -2 * np.expm1(-row_sums(x * x) / 2)
 
     def gradient(self, v: Array, W: Array) -> Array:
-        return -2 * np.exp(self._exponent(v, W))[:, None] * (v - W) / (self.width or 1) ** 2
+        width = self.width or 1.0
+        x = (v - W) / width
+        kernel = np.exp(-row_sums(x * x) / 2)
+        return (-2 / width * kernel)[:, None] * x
 
 
 @dataclass
@@ -89,11 +91,15 @@ class Sobolev(Dissimilarity):
 
     def value(self, v: Array, W: Array) -> Array:
         x = v - W
-        return (1 - self.alpha) * (x**2).sum(axis=1) + self.alpha * (np.diff(x) ** 2).sum(axis=1)
+        slopes = neighbors(x, +1) - x
+        slopes[:, -1] = 0  # the last feature has none
+        return row_sums((1 - self.alpha) * x * x + self.alpha * slopes * slopes)
 
     def gradient(self, v: Array, W: Array) -> Array:
         x = v - W
-        curvature = np.diff(np.diff(x), prepend=0, append=0)
+        slopes = neighbors(x, +1) - x
+        slopes[:, -1] = 0
+        curvature = slopes - neighbors(slopes, -1)
         return -2 * ((1 - self.alpha) * x - self.alpha * curvature)
 
 
@@ -123,24 +129,25 @@ class FunctionalLp(Dissimilarity):
         if check_number("p", self.p) < 1:
             raise ValueError(f"p must be at least 1, not {self.p!r}.")
 
-    @staticmethod
-    def _triangles(x: Array) -> tuple[Array, Array, Array]:
-        """The areas, and the bases of the left and right triangles, which are 1 or less."""
-        size = np.abs(x)
-        crosses = np.sign(x[:, 1:]) * np.sign(x[:, :-1]) < 0
-        left, right = np.ones(x.shape), np.ones(x.shape)
-        np.divide(size[:, 1:], size[:, 1:] + size[:, :-1], out=left[:, 1:], where=crosses)
-        np.subtract(1, left[:, 1:], out=right[:, :-1], where=crosses)
-        return size * (left + right) / 2, left, right
-
     def value(self, v: Array, W: Array) -> Array:
-        return (self._triangles(v - W)[0] ** self.p).sum(axis=1)
+        x = v - W
+        area = np.abs(x) * (triangle_base(x, -1) + triangle_base(x, +1)) / 2
+        return row_sums(power(area, self.p))
 
     def gradient(self, v: Array, W: Array) -> Array:
-        area, left, right = self._triangles(v - W)
-        outer = self.p * area ** (self.p - 1) * np.sign(v - W) / 2
-        by_x = outer * (left * (2 - left) + right * (2 - right))
+        x = v - W
+        left, right = triangle_base(x, -1), triangle_base(x, +1)
+        area = np.abs(x) * (left + right) / 2
+        outer = self.p * power(area, self.p - 1) * np.sign(x) / 2
+        own = outer * (left * (2 - left) + right * (2 - right))
         # A feature also shifts the crossings, and so its neighbors' triangles.
-        by_x[:, :-1] += (outer * left**2 * (left < 1))[:, 1:]
-        by_x[:, 1:] += (outer * right**2 * (right < 1))[:, :-1]
-        return -by_x
+        of_next = neighbors(outer * left * left * (left < 1), +1)
+        of_previous = neighbors(outer * right * right * (right < 1), -1)
+        return -(own + of_next + of_previous)
+
+
+def triangle_base(x: Array, side: int) -> Array:
+    """How far it is to the neighboring feature, which is 1, or to where x crosses 0 before that."""
+    beyond_zero = np.maximum(-np.sign(x) * neighbors(x, side), 0.0)
+    size = np.abs(x) + (x == 0)  # 0 crosses nothing, and must not give 0/0
+    return size / (size + beyond_zero)

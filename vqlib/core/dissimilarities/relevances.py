@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from vqlib.core import Array
+from vqlib.core.dissimilarities.arrays import row_sums
 from vqlib.core.dissimilarities.base import Dissimilarity
 from vqlib.core.limits import check_count
 
@@ -45,6 +46,14 @@ def _checked(name: str, given: Any, shape: tuple[int, ...]) -> Array:
     return array
 
 
+def weighted(x: Array, relevances: Any) -> Array:
+    return x if relevances is None else x * np.asarray(relevances)
+
+
+def times_matrix(x: Array, matrix: Any) -> Array:
+    return x if matrix is None else x @ np.asarray(matrix)
+
+
 @dataclass(eq=False)
 class ScaledEuclidean(Dissimilarity):
     """Σ r·(v − w)², with a relevance r for each feature: "scaled_euclidean".
@@ -69,18 +78,20 @@ class ScaledEuclidean(Dissimilarity):
         given = _varies(V) if self.relevances is None else self.relevances
         self.relevances = _checked("relevances", given, V.shape[1:])
 
-    def _weights(self, n_features: int) -> Array:
-        return np.ones(n_features) if self.relevances is None else np.asarray(self.relevances)
-
     def value(self, v: Array, W: Array) -> Array:
-        return ((v - W) ** 2 * self._weights(len(v))).sum(axis=1)
+        return row_sums(weighted(np.square(v - W), self.relevances))
 
     def gradient(self, v: Array, W: Array) -> Array:
-        return -2 * (v - W) * self._weights(len(v))
+        return weighted(-2 * (v - W), self.relevances)
+
+    @staticmethod
+    def scatter(v: Array, W: Array, pull: Array) -> Array:
+        """Σ pull·(v − w)² for each feature, and below it the same without the pulls' signs."""
+        return np.vstack((pull, np.abs(pull))) @ np.square(v - W)
 
     def observe(self, v: Array, W: Array, pull: Array) -> None:
         if self._scatter is not None:
-            self._scatter += np.array([pull, np.abs(pull)]) @ (v - W) ** 2
+            self._scatter += self.scatter(v, W, pull)
 
     def adapt(self) -> None:
         if self._scatter is not None and self._scatter.any():
@@ -137,10 +148,17 @@ class FunctionalRelevance(ScaledEuclidean):
         self.heights = _checked("heights", given, (np.size(given),))
         self.relevances = self._bumps(V.shape[1]) @ self.heights
 
-    def _weights(self, n_features: int) -> Array:
+    def _with_curve(self, n_features: int) -> ScaledEuclidean:
+        """The same distance, also if `prepare` has not yet drawn the curve."""
         if self.relevances is None and self.heights is not None:
-            return self._bumps(n_features) @ self.heights
-        return super()._weights(n_features)
+            return ScaledEuclidean(self._bumps(n_features) @ self.heights)
+        return ScaledEuclidean(self.relevances)
+
+    def value(self, v: Array, W: Array) -> Array:
+        return self._with_curve(len(v)).value(v, W)
+
+    def gradient(self, v: Array, W: Array) -> Array:
+        return self._with_curve(len(v)).gradient(v, W)
 
     def _learn(self, scatter: Array) -> None:
         bumps = self._bumps(scatter.shape[1])
@@ -178,18 +196,24 @@ class QuadraticForm(Dissimilarity):
         if np.abs(A - A.T).max() > tolerance or np.linalg.eigvalsh(A).min() < -tolerance:
             raise ValueError("matrix must be symmetric and positive semidefinite.")
 
-    def _times_matrix(self, x: Array) -> Array:
-        return x if self.matrix is None else x @ np.asarray(self.matrix)
-
     def value(self, v: Array, W: Array) -> Array:
-        return np.maximum((self._times_matrix(v - W) * (v - W)).sum(axis=1), 0)
+        x = v - W
+        return np.maximum(row_sums(times_matrix(x, self.matrix) * x), 0.0)
 
     def gradient(self, v: Array, W: Array) -> Array:
-        return -2 * self._times_matrix(v - W)
+        return times_matrix(-2 * (v - W), self.matrix)
+
+    @staticmethod
+    def scatter(v: Array, W: Array, pull: Array) -> Array:
+        """The matrix Σ pull·(v − w)·(v − w)ᵀ, and below it the same without the pulls' signs."""
+        x = v - W
+        signed = x * pull[:, None]
+        unsigned = x * np.abs(pull)[:, None]
+        return np.vstack((signed.T @ x, unsigned.T @ x))
 
     def observe(self, v: Array, W: Array, pull: Array) -> None:
         if self._scatter is not None:
-            self._scatter += (v - W).T * np.array([pull, np.abs(pull)])[:, None] @ (v - W)
+            self._scatter += self.scatter(v, W, pull).reshape(self._scatter.shape)
 
     def adapt(self) -> None:
         if self._scatter is not None and self._scatter.any():
