@@ -34,7 +34,8 @@ def take(X: Array, rows: slice | Array) -> Array:
 
 def as_float64(array: Array) -> Array:
     """The one type of array that the kernels get, since each other would be compiled anew."""
-    return np.require(array, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY"])
+    array = np.ascontiguousarray(array, dtype=np.float64)
+    return array if array.flags.writeable else array.copy()
 
 
 @cache

@@ -23,6 +23,7 @@ RULES: dict[type, int] = {
     rules.RelativeMargin: kernels.RELATIVE_MARGIN,
 }
 STEPS = {"plain": kernels.PLAIN, "paper": kernels.PAPER, "scaled": kernels.SCALED}
+PAGE = 512  # float64 numbers in a page of memory
 
 
 def can_run(learner: Learner) -> bool:
@@ -50,7 +51,8 @@ def run(learner: Learner, V: Array, C: Array, rates: Array, widths: Array, gamma
     samples = [as_float64(part) for part in (V, C, rates, np.maximum(widths, NARROWEST), gammas)]
     nearest = np.zeros(len(V), dtype=np.int64)
     start = _run_as_one_point(learner, samples)
-    _run(learner, [part[start:] for part in samples], nearest[start:])
+    if start < len(V):
+        _run(learner, [part[start:] for part in samples], nearest[start:])
     return nearest
 
 
@@ -86,19 +88,18 @@ def _run_as_one_point(learner: Learner, samples: list[Array]) -> int:
     A bubble that holds the whole map soon draws all nodes together, to the last bit. From then on
     node 0 wins every tie, and all take the same steps, until its bubble leaves a node out.
     """
-    data, on_map, widths = learner.data, learner.neighborhood, samples[3]
-    is_bubble = isinstance(on_map, OnMap) and on_map.shape is bubble and not on_map.heskes
-    is_plain = data.step == "plain" and data.dissimilarity.is_euclidean
-    if not (is_bubble and is_plain and type(learner.rule) is rules.Unsupervised):
+    (V, _, rates, radii, _), data, on_map = samples, learner.data, learner.neighborhood
+    if not isinstance(on_map, OnMap) or on_map.shape is not bubble or on_map.heskes:
         return 0
-    assert isinstance(on_map, OnMap)
-    holds_all = np.logical_and.accumulate(widths >= on_map.distances[0].max())
-    n_steps = int(holds_all.sum())
+    if type(learner.rule) is not rules.Unsupervised or data.step != "plain" or data.pace:
+        return 0
+    holds_all = radii >= on_map.distances[0].max()
+    n_steps = len(V) if holds_all.all() else int(holds_all.argmin())
     if n_steps == 0 or (data.W[0] != data.W).any():
         return 0
-    point = Learner(Mover(data.W[:1]), neighborhood=OnMap(np.zeros((1, 1)), bubble))
-    _run(point, [part[:n_steps] for part in samples], np.empty(n_steps, dtype=np.int64))
-    data.W[:] = point.data.W
+    point = data.W[0].copy()
+    kernels.move_point(V[:n_steps], rates, point)
+    data.W[:] = point
     learner.steps_done += n_steps
     return n_steps
 
@@ -145,6 +146,8 @@ def _scratch(n: int) -> Scratch:
 def _padded(array: Array) -> Array:
     """A copy whose rows start on cache lines and fill whole vectors, with zeros at their ends."""
     n_rows, width = len(array), math.ceil(array.shape[1] / LANES) * LANES
+    if width % PAGE == 0:
+        width += LANES  # rows a whole page apart would compete for the same places in the cache
     room = np.zeros(n_rows * width + LANES)
     start = -room.ctypes.data // room.itemsize % LANES  # the first number on a cache line
     copy = room[start : start + n_rows * width].reshape(n_rows, width)

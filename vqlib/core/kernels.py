@@ -22,7 +22,7 @@ PLAIN, PAPER, SCALED = range(3)
 
 LANES = 8  # float64 numbers in a cache line, and in the widest vector
 NEGLIGIBLE = 50.0  # a weight below exp(−50) is lost in rounding, so it is not computed
-FEW = 96  # prototypes: up to about this many, comparing all pairs is the fastest way to rank
+FEW = 256  # prototypes: up to about this many, comparing all pairs is the fastest way to rank
 
 
 class FlatRule(NamedTuple):
@@ -156,10 +156,10 @@ def _combine(rule: FlatRule, gamma: float, d: Array, delta: Array, D: Array) -> 
 
 
 @jit
-def _rank(D: Array, scratch: Scratch, k: Array) -> None:
+def _rank(D: Array, starts: Array, spare: Array, k: Array) -> None:
     """Eq. (3) as written: counting takes N² comparisons, but unlike sorting it vectorizes."""
     if len(D) > FEW:
-        _rank_in_buckets(D, scratch.bucket_starts, scratch.spare, k)
+        _rank_in_buckets(D, starts, spare, k)
         return
     for j in range(len(D)):
         own, closer = D[j], 0
@@ -198,10 +198,9 @@ def _rank_in_buckets(D: Array, starts: Array, dealt: Array, k: Array) -> None:
 
 
 @jit
-def _by_rank(D: Array, lam: float, scratch: Scratch, h: Array) -> None:
+def _by_rank(D: Array, lam: float, starts: Array, k: Array, powers: Array, h: Array) -> None:
     """Eq. (2). The weights are powers of one number, so they need one call of exp."""
-    k, powers = scratch.whole_numbers, scratch.spare
-    _rank(D, scratch, k)
+    _rank(D, starts, powers, k)
     power, decay = 1.0, math.exp(-1 / lam)
     for rank in range(len(D)):
         powers[rank] = power
@@ -360,6 +359,15 @@ def _move(V: Array, t: int, Wt: Array, a: Array) -> None:
                     Wt[k, j] += a[j] * (v - Wt[k, j])
 
 
+@jit
+def move_point(V: Array, rates: Array, w: Array) -> None:
+    """`_move` for a single prototype, and each row of V in turn."""
+    for t in range(len(V)):
+        for k in range(len(w)):
+            if not math.isnan(V[t, k]):
+                w[k] += rates[t] * (V[t, k] - w[k])
+
+
 # Any other dissimilarity: its own formulas compare and give the gradient, and `Pace` is mirrored.
 
 
@@ -422,9 +430,11 @@ def _move_other(
 
     _to_step_sizes(mover, h, pull, rate)
     shift = formulas.gradient(formulas.parameters, v, before)
+    per_spread = 1 / other.spread
     for i, j in enumerate(pulled):
-        # The paper's step size has the 2 of the squared Euclidean's gradient, which must go.
-        share = -pull[j] / 2 if mover.step == PAPER else _adjust(other, v, j, -pull[j], shift[i])
+        share = -pull[j] / 2  # "paper": without the 2 of the squared Euclidean's gradient
+        if mover.step != PAPER:
+            share = _adjust(-pull[j], shift[i], v, before[i], other.stretch[j], per_spread)
         for k in range(len(v)):
             shift[i, k] = before[i, k] + share * shift[i, k]
     moved = formulas.confine(formulas.parameters, shift, before)
@@ -434,13 +444,13 @@ def _move_other(
 
 
 @jit
-def _adjust(other: OtherMover, v: Array, j: int, a: float, gradient: Array) -> float:
-    """`Pace.adjust`: stretch prototype j's gradient, and give `a`, or less if that goes too far."""
+def _adjust(a: float, gradient: Array, v: Array, w: Array, stretch: Array, per_spread: Array) -> float:
+    """`Pace.adjust`: stretch a prototype's gradient, and give `a`, or less if that goes too far."""
     length = room = 0.0
     for k in range(len(v)):
-        gradient[k] *= other.stretch[j, k]
-        length += (a * gradient[k] / other.spread[k]) ** 2
-        room += ((v[k] - other.W[j, k]) / other.spread[k]) ** 2
+        gradient[k] *= stretch[k]
+        length += (a * gradient[k] * per_spread[k]) ** 2
+        room += ((v[k] - w[k]) * per_spread[k]) ** 2
     return a * math.sqrt(room / length) if length > room else a
 
 
@@ -502,7 +512,7 @@ def run(
             h[nearest[t]], pull[nearest[t]] = 1, -1 if delta[nearest[t]] > 0 else 1
         else:
             if neighborhood.kind == BY_RANK:
-                _by_rank(D, width, scratch, h)  # (2) and (13)
+                _by_rank(D, width, scratch.bucket_starts, k, spare, h)  # (2) and (13)
             elif neighborhood.kind == KOHONEN:
                 _around(distances, _least(D) if combines else nearest[t], width, is_bubble, k, h)
             else:
@@ -543,7 +553,7 @@ def values_of_rows(formulas: Formulas, V: Array, W: Array, d: Array) -> None:
 @jit
 def rank_rows(D: Array, scratch: Scratch, k: Array) -> None:
     for t in range(len(D)):
-        _rank(D[t], scratch, k[t])
+        _rank(D[t], scratch.bucket_starts, scratch.spare, k[t])
 
 
 @jit
