@@ -3,12 +3,13 @@
 import math
 from itertools import pairwise
 
+import numba
 import numpy as np
 
 from vqlib.core import Array, kernels, rules
 from vqlib.core.blocks import as_float64
 from vqlib.core.dissimilarities import Dissimilarity, QuadraticForm, ScaledEuclidean
-from vqlib.core.formulas import can_compile, compile_formulas
+from vqlib.core.formulas import can_compile, compile_formulas, read_parameters
 from vqlib.core.kernels import LANES, FlatMover, FlatNeighborhood, FlatRule, OtherMover, Scratch
 from vqlib.core.loop import CALIBRATE_EVERY, MEAN_PULL_RATE, Learner, Mover
 from vqlib.core.neighborhoods import NARROWEST, ByRank, OnMap, bubble, gaussian
@@ -68,13 +69,19 @@ def _run(learner: Learner, samples: list[Array], nearest: Array) -> None:
     # A dissimilarity that learns does so in Python, so the kernel must pause for it.
     to_next = -learner.steps_done % CALIBRATE_EVERY
     pauses = () if scatter is None else range(to_next, len(nearest), CALIBRATE_EVERY)
+    kernel = kernels.run
     for start, stop in pairwise(sorted({0, *pauses, len(nearest)})):
         if other_data and start in pauses:
             d.adapt()
-            other_data = other_data._replace(formulas=compile_formulas(d, other_data.W.shape[1]))
-        parts = data, labels, other_data, other_labels, rule, neighborhood
+            parameters = read_parameters(d, other_data.W.shape[1])
+            formulas = other_data.formulas._replace(parameters=parameters)
+            other_data = other_data._replace(formulas=formulas)
         steps = tuple(part[start:stop] for part in samples)
-        kernels.run(*parts, steps, learner.steps_done, scratch, nearest[start:stop])
+        parts = data, labels, other_data, other_labels, rule, neighborhood, scratch
+        arguments = *parts, steps, learner.steps_done, nearest[start:stop]
+        if pauses and start == 0:  # Numba is slow to tell the formulas' types, so ask it once
+            kernel = kernels.run.compile(tuple(map(numba.typeof, arguments)))
+        kernel(*arguments)
         learner.steps_done += stop - start
 
     flattened = (data, other_data), (labels, other_labels)

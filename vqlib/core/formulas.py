@@ -59,18 +59,23 @@ def can_compile(d: Dissimilarity) -> bool:
 
 def compile_formulas(d: Dissimilarity, n_features: int) -> Formulas:
     """The compiled methods of a prepared dissimilarity, with its parameters as they are now."""
-    kind = ScaledEuclidean if isinstance(d, FunctionalRelevance) else type(d)  # it has its curve
-    scatter = d.scatter if isinstance(d, ScaledEuclidean | QuadraticForm) else _no_scatter
-    return Formulas(
-        _parameters(d, n_features),
-        _compile(kind.value, VECTOR, SELF, VECTOR, MATRIX),
-        _compile(kind.gradient, MATRIX, SELF, VECTOR, MATRIX),
-        _compile(kind.confine, MATRIX, SELF, MATRIX, MATRIX),
-        _compile(scatter, MATRIX, VECTOR, MATRIX, VECTOR),
+    return Formulas(read_parameters(d, n_features), *_compile_methods(type(d)))
+
+
+@cache
+def _compile_methods(kind: type[Dissimilarity]) -> tuple[Any, ...]:
+    if kind is FunctionalRelevance:  # once it is prepared, its curve is all that the formulas need
+        kind = ScaledEuclidean
+    scatter = kind.scatter if issubclass(kind, ScaledEuclidean | QuadraticForm) else _no_scatter
+    return (
+        _compile(kind.value, VECTOR(SELF, VECTOR, MATRIX)),
+        _compile(kind.gradient, MATRIX(SELF, VECTOR, MATRIX)),
+        _compile(kind.confine, MATRIX(SELF, MATRIX, MATRIX)),
+        _compile(scatter, MATRIX(VECTOR, MATRIX, VECTOR)),
     )
 
 
-def _parameters(d: Dissimilarity, n: int) -> Parameters:
+def read_parameters(d: Dissimilarity, n: int) -> Parameters:
     weights, matrix = np.empty(0), np.empty((0, 0))
     # Compiled formulas cannot raise an error, so `reshape` must refuse a wrong size.
     if isinstance(d, ScaledEuclidean):
@@ -86,12 +91,12 @@ def _no_scatter(v: Array, W: Array, pull: Array) -> Array:
 
 
 @cache
-def _compile(function: Callable[..., Array], result: Any, *arguments: Any) -> Any:
+def _compile(function: Callable[..., Array], signature: Any) -> Any:
     """Compile, and keep the result on disk if any folder is writable."""
     try:
-        return numba.cfunc(result(*arguments), cache=True, error_model="numpy")(function)
+        return numba.cfunc(signature, cache=True, error_model="numpy")(function)
     except RuntimeError:
-        return numba.cfunc(result(*arguments), error_model="numpy")(function)
+        return numba.cfunc(signature, error_model="numpy")(function)
 
 
 for helper in (

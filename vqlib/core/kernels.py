@@ -444,7 +444,9 @@ def _move_other(
 
 
 @jit
-def _adjust(a: float, gradient: Array, v: Array, w: Array, stretch: Array, per_spread: Array) -> float:
+def _adjust(
+    a: float, gradient: Array, v: Array, w: Array, stretch: Array, per_spread: Array
+) -> float:
     """`Pace.adjust`: stretch a prototype's gradient, and give `a`, or less if that goes too far."""
     length = room = 0.0
     for k in range(len(v)):
@@ -465,9 +467,9 @@ def run(
     other_labels: OtherMover | None,
     rule: FlatRule,
     neighborhood: FlatNeighborhood,
+    scratch: Scratch,
     samples: tuple[Array, Array, Array, Array, Array],
     steps_done: int,
-    scratch: Scratch,
     nearest: Array,
 ) -> None:
     V, C, rates, widths, gammas = samples

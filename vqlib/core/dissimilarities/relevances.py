@@ -207,9 +207,9 @@ class QuadraticForm(Dissimilarity):
     def scatter(v: Array, W: Array, pull: Array) -> Array:
         """The matrix Σ pull·(v − w)·(v − w)ᵀ, and below it the same without the pulls' signs."""
         x = v - W
-        signed = x * pull[:, None]
-        unsigned = x * np.abs(pull)[:, None]
-        return np.vstack((signed.T @ x, unsigned.T @ x))
+        signed = (x * pull[:, None]).T @ x
+        unsigned = (x * np.abs(pull)[:, None]).T @ x if (pull < 0).any() else signed
+        return np.vstack((signed, unsigned))
 
     def observe(self, v: Array, W: Array, pull: Array) -> None:
         if self._scatter is not None:
