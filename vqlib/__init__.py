@@ -5,7 +5,7 @@ from typing import Any
 
 from vqlib import datasets, dissimilarities, equations, extend
 from vqlib.classifier.prototype_classifier import PrototypeClassifier
-from vqlib.core.topologies import Topology, grid, tree, tree_from_children
+from vqlib.core.topologies import Topology, graph, grid, tree, tree_from_children
 from vqlib.datasets import read_table
 from vqlib.models.cluster_then_label import ClusterThenLabel
 from vqlib.models.few_labels import LabeledKFold, hide_labels
@@ -36,6 +36,7 @@ __all__ = [
     "dissimilarities",
     "equations",
     "extend",
+    "graph",
     "grid",
     "hide_labels",
     "load",

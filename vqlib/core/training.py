@@ -96,25 +96,31 @@ def train(
     return History(np.array(curve, dtype=float), snapshots, snapshot_steps)
 
 
+def one_pass(learner: Learner, X: Array, schedules: Schedules, plan: Plan, order: Array) -> None:
+    """Take one step for each unlabeled row, in the given order."""
+    list(_steps(learner, X, X[:, :0], schedules, plan, None, order, stops=[len(order)]))
+
+
 def _steps(
     learner: Learner,
     X: Array,
     C: LabelVectors,
     schedules: Schedules,
     plan: Plan,
-    rng: RandomState,
+    rng: RandomState | None,
     rows: Array,
     stops: Iterable[int],
 ) -> Iterator[int]:
-    """Run the loop on random ones of `rows`, pausing after each number of steps in `stops`."""
+    """Run the loop on `rows`, drawn by `rng` or else in turn, pausing at each of the `stops`."""
     # The two do the same. `loop.run` is the one to read.
     run = compiled.run if plan.backend == "auto" and compiled.can_run(learner) else loop.run
     block_size = _steps_at_once(learner)
     for stop in stops:
         while learner.steps_done < stop:
             size = min(block_size, stop - learner.steps_done)
-            drawn = rows[rng.randint(len(rows), size=size, dtype=np.int64)]
-            share_done = (learner.steps_done + np.arange(size)) / plan.n_steps
+            steps = learner.steps_done + np.arange(size)
+            drawn = rows[rng.randint(len(rows), size=size, dtype=np.int64) if rng else steps]
+            share_done = steps / plan.n_steps
             rates, widths, gammas = schedules.at(share_done)
             with np.errstate(all="ignore"):  # reported below, in words
                 run(learner, blocks.take(X, drawn), C[drawn], rates, widths, gammas)

@@ -84,7 +84,16 @@ def map_layout(
 
 def check_topology(topology: Any) -> Topology:
     if not isinstance(topology, Topology):
-        raise ValueError(f"topology must come from vqlib.grid or vqlib.tree, not be {topology!r}.")
+        raise ValueError(
+            f"topology must come from vqlib.grid, vqlib.tree or vqlib.graph, not be {topology!r}."
+        )
+    if type(topology) is not Topology:  # a subclass may have distances of its own
+        squares = np.square(topology.distances)
+        if not np.allclose(squares, np.rint(squares)):  # the compiled Gaussian relies on this
+            raise ValueError(
+                "The squares of a topology's distances must be whole numbers. For other weights, "
+                "give SOM a function as its neighborhood."
+            )
     return topology
 
 

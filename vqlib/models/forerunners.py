@@ -164,7 +164,7 @@ class FLSOM(Classifier):
     Parameters
     ----------
     topology : Topology, optional
-        From `vqlib.grid`, `vqlib.tree` or `vqlib.tree_from_children`. By default `grid(8, 8)`.
+        From `vqlib.grid`, `vqlib.tree` or `vqlib.graph`. By default `grid(8, 8)`.
     gamma : number, (start, end) or function, default=0.5
         The influence of the labels, from 0 (none, and none are learned) to 1 (prototypes stand
         still). A number is reached from 0 in the first half of training, as section 2.4 advises.
@@ -314,7 +314,7 @@ class LASSO(Classifier):
     Parameters
     ----------
     topology : Topology, optional
-        From `vqlib.grid`, `vqlib.tree` or `vqlib.tree_from_children`. By default `grid(8, 8)`.
+        From `vqlib.grid`, `vqlib.tree` or `vqlib.graph`. By default `grid(8, 8)`.
     label_weight : float, optional
         A factor on δ. The report has 1, which ties the balance to the data's unit. By default it is
         the mean d from a row to the mean row.

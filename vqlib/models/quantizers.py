@@ -130,7 +130,7 @@ class SOM(Quantizer):
     Parameters
     ----------
     topology : Topology, optional
-        From `vqlib.grid`, `vqlib.tree` or `vqlib.tree_from_children`. By default `grid(8, 8)`.
+        From `vqlib.grid`, `vqlib.tree` or `vqlib.graph`. By default `grid(8, 8)`.
     winner : {"kohonen", "heskes"}, default="kohonen"
         The nearest node wins, or that of least local cost. Only Heskes's rule descends a cost
         function. `predict` gives the nearest node with both.
