@@ -12,6 +12,7 @@ from vqlib.models.few_labels import LabeledKFold, hide_labels
 from vqlib.models.forerunners import FLNG, FLSOM, LASSO
 from vqlib.models.fsng import FSNG, FSSOM
 from vqlib.models.lvq import GLVQ, LVQ1
+from vqlib.models.pipelines import codebook
 from vqlib.models.quantizers import SOM, TTOSOM, NeuralGas
 from vqlib.storage import load, save
 
@@ -32,6 +33,7 @@ __all__ = [
     "PrototypeClassifier",
     "Topology",
     "analyze",
+    "codebook",
     "datasets",
     "dissimilarities",
     "equations",

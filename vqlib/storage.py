@@ -29,7 +29,7 @@ from vqlib.models.lvq import GLVQ, LVQ1
 from vqlib.models.quantizers import SOM, TTOSOM, NeuralGas
 
 # Raise it when an older release would misread new files. Format 2 gave PrototypeClassifier
-# categories and reaches, which 0.1.0 would ignore.
+# categories and reaches, and grids their wrap, which 0.1.0 would ignore.
 FORMAT_VERSION = 2
 ANY_WRITE_PERMISSION = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 

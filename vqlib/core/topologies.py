@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, shortest_path
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from vqlib.core import Array
 from vqlib.core.layouts import lay_out_graph
@@ -66,10 +67,11 @@ class Topology:
     def distances(self) -> Array:
         if not self.is_grid:
             return _path_lengths(self.n_nodes, self.edges)
-        squares = np.empty((self.n_nodes, self.n_nodes))
-        for node, position in enumerate(self.positions):  # by rows, to spare memory
-            across, down = self.shortest_way(self.positions - position).T
-            squares[node] = np.rint(across**2 + down**2)  # rounding keeps equal distances equal
+        squares = cdist(self.positions, self.positions, "sqeuclidean")
+        if self.toroidal:
+            for node, position in enumerate(self.positions):  # by rows, to spare memory
+                squares[node] = np.square(self.shortest_way(self.positions - position)).sum(axis=1)
+        np.rint(squares, out=squares)  # they are whole; rounding keeps equal distances equal
         return np.sqrt(squares, out=squares)
 
     @cached_property
@@ -84,10 +86,9 @@ class Topology:
             return False
         positions, edges = _lattice(rows, self.n_nodes // rows, self.is_hexagonal, self.toroidal)
         misses, numbers = KDTree(positions).query(places)
-        own_edges = np.sort(numbers[np.reshape(self.edges, (-1, 2)).astype(int)], axis=1)
-        return not misses.round(DECIMALS).any() and np.array_equal(
-            np.unique(own_edges, axis=0), edges
-        )
+        own_edges = numbers[np.reshape(self.edges, (-1, 2)).astype(int)]
+        has_the_edges = np.array_equal(np.unique(_keys(own_edges)), _keys(edges))
+        return has_the_edges and not misses.round(DECIMALS).any()
 
     @property
     def is_hexagonal(self) -> bool:
@@ -164,8 +165,13 @@ def _read_edges(given: Any) -> Array:
     edges = edges.astype(int)
     if (loops := edges[edges[:, 0] == edges[:, 1]]).size:
         raise ValueError(f"An edge joins node {loops[0, 0]} with itself.")
-    _, firsts = np.unique(np.sort(edges, axis=1), axis=0, return_index=True)
+    _, firsts = np.unique(_keys(edges), return_index=True)
     return edges[np.sort(firsts)]
+
+
+def _keys(edges: Array) -> Array:
+    """A number for each edge, the same in both directions."""
+    return np.sort(edges, axis=1) @ (MAX_PROTOTYPES, 1)
 
 
 def adjacency(n_nodes: int, edges: Array) -> csr_array:

@@ -21,9 +21,11 @@ from sklearn.utils.validation import check_is_fitted
 from vqlib.core import Array, search, votes
 from vqlib.core.blocks import blocks, take
 from vqlib.core.dissimilarities import Dissimilarity
+from vqlib.core.limits import check_choice, check_count
 from vqlib.core.loop import Learner
 from vqlib.core.topologies import Topology
 from vqlib.core.training import History
+from vqlib.models import nodes
 from vqlib.models.labels import Labels, read_labels
 from vqlib.models.validation import check_same_order, read_features
 
@@ -61,20 +63,35 @@ class PrototypeModel(BaseEstimator):
     prototypes_: Array
     dissimilarity_: Dissimilarity
 
-    def quantization_error(self, X: Any) -> float:
-        """The mean of d, by default a squared distance, from a row to its nearest prototype."""
-        return float(np.concatenate([d.min(axis=1) for d in self._d_by_block(X)]).mean())
+    def quantization_error(self, X: Any, *, squared: bool = True) -> float:
+        """The mean of d, by default a squared distance, from a row to its nearest prototype.
+
+        With `squared=False` it is the mean distance, √d. That is refused if d is no square.
+        """
+        least = np.concatenate([d.min(axis=1) for d in self._d_by_block(X)])
+        if check_choice("squared", squared, (True, False)):
+            return float(least.mean())
+        if hasattr(self, "dissimilarity_") and not nodes.is_square(self.dissimilarity_):
+            raise ValueError(
+                f"{type(self.dissimilarity_).__name__} is not known to be a squared distance, so "
+                "there is no root to take. Leave squared out to get its mean."
+            )
+        return float(np.sqrt(least).mean())
+
+    def winners(self, X: Any) -> Array:
+        """The index of each row's nearest prototype: on a map, its node."""
+        return np.concatenate([d.argmin(axis=1) for d in self._d_by_block(X)])
 
     def hits(self, X: Any) -> Array:
         """For each prototype, the number of rows to which it is the nearest."""
-        return np.bincount(self._winners(X), minlength=len(self.prototypes_))
+        return np.bincount(self.winners(X), minlength=len(self.prototypes_))
 
     def purity(self, X: Any, y: Any, *, unlabeled: Any = "auto") -> float:
         """The share of labeled rows that have the commonest class at their nearest prototype.
 
         For a classifier, `unlabeled="auto"` is the mark that `fit` settled on.
         """
-        winners = self._winners(X)
+        winners = self.winners(X)
         mark = getattr(self, "unlabeled_", "auto") if unlabeled == "auto" else unlabeled
         labels = read_labels(y, mark, len(winners), beside=X)
         counts = pd.crosstab(winners[labels.rows], labels.codes[labels.rows])
@@ -85,11 +102,31 @@ class PrototypeModel(BaseEstimator):
 
         Neighbors are joined by an edge or, on a rectangular grid, touch at a corner.
         """
-        check_is_fitted(self)
-        if (topology := topology_of(self)) is None:
-            raise ValueError(f"This {type(self).__name__} has no grid or tree, so no neighbors.")
+        topology = self._map("neighbors")
         pairs = np.vstack([np.argsort(d, kind="stable")[:, :2].copy() for d in self._d_by_block(X)])
         return float(np.mean(topology.distances[pairs[:, 0], pairs[:, -1]] > NEIGHBOR_DISTANCE))
+
+    def u_matrix(self) -> Array:
+        """For each node of the map, the mean distance to the prototypes that it is joined to.
+
+        The distance is the model's own: √d if d is a square, as by default, and otherwise d, as
+        the mean of both directions. For a grid, `reshape(rows, columns)` gives the matrix.
+        """
+        topology = self._map("U-matrix")
+        return nodes.neighbor_distances(self.dissimilarity_, self.prototypes_, topology)
+
+    def node_clusters(self, n: int) -> Array:
+        """Divide the map into `n` clusters, each in one piece, and give each node's number.
+
+        `node_clusters(n)[winners(X)]` is the cluster of each row. The method is Ward's, merging
+        only along edges, and every node counts once. A dissimilarity other than the default, as
+        the mean of both directions, takes the place of Ward's squared distance. Clusters are
+        numbered from 0, in the order of their first nodes.
+        """
+        topology = self._map("clusters of nodes")
+        if check_count("The number of clusters", n) > topology.n_nodes:
+            raise ValueError(f"A map of {topology.n_nodes} nodes cannot have {n} clusters.")
+        return nodes.ward_clusters(self.dissimilarity_, self.prototypes_, topology, int(n))
 
     def _keep(self, learner: Learner, history: History) -> None:
         """Store what training gave."""
@@ -106,8 +143,11 @@ class PrototypeModel(BaseEstimator):
         for rows in blocks(len(X), max(W.shape)):
             yield search.pairwise(self.dissimilarity_, take(X, rows), W)
 
-    def _winners(self, X: Any) -> Array:
-        return np.concatenate([d.argmin(axis=1) for d in self._d_by_block(X)])
+    def _map(self, lacking: str) -> Topology:
+        check_is_fitted(self)
+        if (topology := topology_of(self)) is None:
+            raise ValueError(f"This {type(self).__name__} has no grid or tree, so no {lacking}.")
+        return topology
 
     def _takes_gaps(self) -> bool:
         """Whether features may be NaN."""

@@ -21,7 +21,7 @@ from vqlib.core.schedules import (
 )
 from vqlib.core.topologies import Topology, tree
 from vqlib.core.training import Plan, train
-from vqlib.models.base import Quantizer, all_or_nothing
+from vqlib.models.base import all_or_nothing
 from vqlib.models.fitting import (
     check_topology,
     gas_layout,
@@ -31,10 +31,11 @@ from vqlib.models.fitting import (
     read_plan,
     start_prototypes,
 )
+from vqlib.models.streaming import OnlineQuantizer
 
 
 @dataclass(eq=False, repr=False)
-class NeuralGas(Quantizer):
+class NeuralGas(OnlineQuantizer):
     """Neural gas: every prototype nears the sample, the more the better it ranks.
 
     Eqs. (1) to (6) of Kästner and Villmann (2011). A step is w += learning_rate·h·(v − w).
@@ -109,20 +110,24 @@ class NeuralGas(Quantizer):
         data = read_data(self, X, self.dissimilarity)
         plan = read_plan(self)
         rng = check_random_state(self.random_state)
-        n, lam = gas_layout(self.n_prototypes, self.lam)
-        rate = as_schedule("learning_rate", self.learning_rate, geometric, high=1)
+        n, by_rank, schedules = self._method()
 
         prototypes = start_prototypes(data, n, self.init, plan, rng)
-        learner = Learner(prototypes, rule=Unsupervised(), neighborhood=ByRank())  # (1) to (3)
-        history = train(learner, data.X, no_labels(data), Schedules(rate, lam), plan, rng)  # (6)
+        learner = Learner(prototypes, rule=Unsupervised(), neighborhood=by_rank)  # (1)
+        history = train(learner, data.X, no_labels(data), schedules, plan, rng)  # (6)
 
         self._keep(learner, history)
         self.n_iter_ = plan.n_iter
         return self
 
+    def _method(self) -> tuple[int, ByRank, Schedules]:
+        n, lam = gas_layout(self.n_prototypes, self.lam)
+        rate = as_schedule("learning_rate", self.learning_rate, geometric, high=1)
+        return n, ByRank(), Schedules(rate, lam)  # (2) and (3)
+
 
 @dataclass(eq=False, repr=False)
-class SOM(Quantizer):
+class SOM(OnlineQuantizer):
     """A self-organizing map: the winner nears the sample, and takes its neighbors along.
 
     Eqs. (27) to (32) of Kästner and Villmann (2011).
@@ -207,20 +212,23 @@ class SOM(Quantizer):
         data = read_data(self, X, self.dissimilarity)
         plan = read_plan(self)
         rng = check_random_state(self.random_state)
-        heskes = check_choice("winner", self.winner, ("kohonen", "heskes")) == "heskes"
-        shape = as_shape(self.neighborhood, may_repel=not (heskes or plan.in_batch))
-        self.topology_, radius = map_layout(self.topology, self.radius, shape)
-        rate = as_schedule("learning_rate", self.learning_rate, geometric, high=1)
+        self.topology_, on_map, schedules = self._method(plan.in_batch)
 
         prototypes = start_prototypes(data, self.topology_, self.init, plan, rng)
-        on_map = OnMap(self.topology_.distances, shape, heskes)  # (27) and (28)
         learner = Learner(prototypes, rule=Unsupervised(), neighborhood=on_map)
-        schedules = Schedules(rate, stairs(radius) if heskes else radius)
         history = train(learner, data.X, no_labels(data), schedules, plan, rng)  # (32)
 
         self._keep(learner, history)
         self.n_iter_ = plan.n_iter
         return self
+
+    def _method(self, in_batch: bool = False) -> tuple[Topology, OnMap, Schedules]:
+        heskes = check_choice("winner", self.winner, ("kohonen", "heskes")) == "heskes"
+        shape = as_shape(self.neighborhood, may_repel=not (heskes or in_batch))
+        topology, radius = map_layout(self.topology, self.radius, shape)
+        rate = as_schedule("learning_rate", self.learning_rate, geometric, high=1)
+        on_map = OnMap(topology.distances, shape, heskes)  # (27) and (28)
+        return topology, on_map, Schedules(rate, stairs(radius) if heskes else radius)
 
 
 def ttosom_step(v: Array, W: Array, tree_distances: Array, *, rate: float, radius: float) -> Array:
@@ -238,7 +246,7 @@ def ttosom_step(v: Array, W: Array, tree_distances: Array, *, rate: float, radiu
 
 
 @dataclass(eq=False, repr=False)
-class TTOSOM(Quantizer):
+class TTOSOM(OnlineQuantizer):
     """The tree-based topology oriented SOM, with the settings of Astudillo and Oommen (2011).
 
     All nodes within `radius` edges of the winner, its bubble of activity, move at the full rate.
@@ -305,19 +313,21 @@ class TTOSOM(Quantizer):
         data = read_data(self, X, self.dissimilarity)
         plan = Plan(self.n_steps, self.backend, self.n_snapshots, self.verbose)
         rng = check_random_state(self.random_state)
-        self.topology_ = tree(2, 4) if self.topology is None else check_topology(self.topology)
-        distances = self.topology_.distances
-        levels = distances[0].max() + 1  # node 0 is the root; twice this covers the whole tree
-        radius = as_schedule(
-            "radius", (2 * levels, 0) if self.radius is None else self.radius, linear
-        )
-        rate = as_schedule("learning_rate", self.learning_rate, linear, high=1)
+        self.topology_, in_bubble, schedules = self._method()
 
         prototypes = start_prototypes(data, self.topology_, self.init, plan, rng)
         # This rule moves a node by rate·h·(v − w), and h is 1 in the bubble: `ttosom_step`.
-        learner = Learner(prototypes, rule=Unsupervised(), neighborhood=OnMap(distances, bubble))
-        schedules = Schedules(rate, rounded(radius))
+        learner = Learner(prototypes, rule=Unsupervised(), neighborhood=in_bubble)
         history = train(learner, data.X, no_labels(data), schedules, plan, rng)
 
         self._keep(learner, history)
         return self
+
+    def _method(self) -> tuple[Topology, OnMap, Schedules]:
+        topology = tree(2, 4) if self.topology is None else check_topology(self.topology)
+        levels = topology.distances[0].max() + 1  # node 0 is the root; twice this covers the tree
+        radius = as_schedule(
+            "radius", (2 * levels, 0) if self.radius is None else self.radius, linear
+        )
+        rate = as_schedule("learning_rate", self.learning_rate, linear, high=1)
+        return topology, OnMap(topology.distances, bubble), Schedules(rate, rounded(radius))
