@@ -159,8 +159,8 @@ def test_minus_one_is_drawn_as_a_class_if_the_model_learned_it():
 def test_a_model_without_prototypes_is_named():
     with pytest.raises(ValueError, match="KNeighborsClassifier has no prototypes"):
         plot.prototypes(KNeighborsClassifier().fit(X, y), X)
-    with pytest.raises(ValueError, match="Pass its last step"):
-        plot.prototypes(make_pipeline(vqlib.FSNG(4, **QUICK)).fit(X, y), X)
+    with pytest.raises(ValueError, match="KNeighborsClassifier has no prototypes"):
+        plot.hit_map(make_pipeline(KNeighborsClassifier()).fit(X, y), X)
 
 
 def test_pies_can_be_drawn_larger():

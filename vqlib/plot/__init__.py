@@ -2,7 +2,8 @@
 
 from vqlib.plot.explorers import explore_fsng, explore_tree
 from vqlib.plot.maps import decision_regions, labeled_map, prototypes
-from vqlib.plot.panels import component_plane, hit_map, u_matrix
+from vqlib.plot.overlays import cluster_borders, row_map
+from vqlib.plot.panels import component_plane, component_planes, hit_map, u_matrix, value_map
 from vqlib.plot.ranks import critical_difference
 from vqlib.plot.style import COLORS, use_style
 from vqlib.plot.training import animate, learning_curve
@@ -10,7 +11,9 @@ from vqlib.plot.training import animate, learning_curve
 __all__ = [
     "COLORS",
     "animate",
+    "cluster_borders",
     "component_plane",
+    "component_planes",
     "critical_difference",
     "decision_regions",
     "explore_fsng",
@@ -19,6 +22,8 @@ __all__ = [
     "labeled_map",
     "learning_curve",
     "prototypes",
+    "row_map",
     "u_matrix",
     "use_style",
+    "value_map",
 ]

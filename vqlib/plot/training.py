@@ -16,7 +16,7 @@ def learning_curve(model: Any, *, ax: Axes | None = None, **style: Any) -> Axes:
 
     Parameters
     ----------
-    model : fitted estimator
+    model : fitted estimator or pipeline
     ax : Axes, optional
     **style
         Passed on to `Axes.plot`: `label` or `color`, for example.
@@ -43,7 +43,7 @@ def animate(
 
     Parameters
     ----------
-    model : estimator fitted with `n_snapshots` of 2 or more
+    model : estimator fitted with `n_snapshots` of 2 or more, or a pipeline that ends in one
     X : array or DataFrame
     y : labels, optional
     snapshots : sequence of int, optional
