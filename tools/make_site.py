@@ -50,6 +50,9 @@ def write_sources(root: Path, source: Path, site: Path) -> None:
         (source / path).write_text(text, encoding="utf-8")
 
     shutil.copytree(site / "figures", source / "figures")  # for the pictures that pages embed
+    for picture in found(root, "docs/*.png"):
+        (source / picture).parent.mkdir(exist_ok=True)
+        shutil.copy(root / picture, source / picture)
     notebooks = {path: nbformat.read(root / path, as_version=4) for path in found(root, NOTEBOOKS)}
     course = [f"{chapters.menu_title(p, book)} <{p.as_posix()}>" for p, book in notebooks.items()]
     for path, notebook in chapters.prepare(notebooks, site, build_wheel(site)).items():

@@ -17,7 +17,7 @@ def code_of(page):
     return "\n".join(blocks)
 
 
-@pytest.mark.parametrize("page", ["extending", "choosing", "table2"])
+@pytest.mark.parametrize("page", ["extending", "choosing", "maps", "table2"])
 def test_a_page_of_the_manual(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(code_of(f"docs/{page}.md"), {})

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 NOTEBOOKS = "notebooks/[0-9][0-9]_*.ipynb"
-MANUAL = ("docs/**/*.md", "CITATION.cff", "LICENSE")  # the notebooks link to it
+MANUAL = ("docs/**/*.md", "docs/*.png", "CITATION.cff", "LICENSE")  # the notebooks link to it
 TABLES = "figures/*.csv"  # a summary chapter reads them
 IN_WHEEL = "vqlib/runner/bundled"
 
