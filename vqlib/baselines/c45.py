@@ -1,7 +1,9 @@
 """The C4.5 decision tree (Quinlan, 1993; release 8), as Weka's J48 grows and prunes it."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +19,7 @@ BRANCH_SHARE, BRANCH_ROWS = 0.1, (2, 25)
 GAIN_SLACK = 1e-3  # a gain this little below the mean still competes
 PRUNING_SLACK = 0.1  # of an error, in favor of the smaller tree
 CONFIDENCE = 0.25  # of the pessimistic estimate of errors
-Z = ndtri(1 - CONFIDENCE)
+Z = float(ndtri(1 - CONFIDENCE))
 
 
 @dataclass
@@ -37,7 +39,9 @@ class Node:
     def leaves(self) -> list["Node"]:
         return [leaf for branch in self.branches for leaf in branch.leaves()] or [self]
 
+    @cached_property
     def errors(self) -> float:
+        """Those on its training rows, if it is a leaf."""
         return self.counts.sum() - self.counts.max()
 
 
@@ -68,7 +72,7 @@ def best_split(X: NDArray, one_hot: NDArray) -> tuple[int, float] | None:
 def grow(X: NDArray, one_hot: NDArray, rows: NDArray) -> Node:
     """Split until no split is worth making. Keep only subtrees that save training errors."""
     node = Node(one_hot[rows].sum(axis=0))
-    if len(rows) < 2 * BRANCH_ROWS[0] or not node.errors():
+    if len(rows) < 2 * BRANCH_ROWS[0] or not node.errors:
         return node
     if not (split := best_split(X[rows], one_hot[rows])):
         return node
@@ -77,37 +81,46 @@ def grow(X: NDArray, one_hot: NDArray, rows: NDArray) -> Node:
     node.threshold = column[column <= midpoint + TOLERANCE].max()
     left = column[rows] <= node.threshold + TOLERANCE
     node.branches = grow(X, one_hot, rows[left]), grow(X, one_hot, rows[~left])
-    if sum(leaf.errors() for leaf in node.leaves()) >= node.errors():
+    if sum(leaf.errors for leaf in node.leaves()) >= node.errors:
         node.branches = ()
     return node
 
 
-def expected_errors(node: Node, X: NDArray, one_hot: NDArray, rows: NDArray) -> float:
-    """A pessimistic estimate of the errors of a subtree, were it given these rows."""
-    if node.branches:
-        return sum(expected_errors(branch, X, one_hot, part) for branch, part in node.send(X, rows))
-    n, errors = len(rows), Node(one_hot[rows].sum(axis=0)).errors()
-    if not errors:
-        return n * (1 - CONFIDENCE ** (1 / n)) if n else 0.0
+def pessimistic_errors(y: NDArray) -> float:
+    """An upper estimate of the errors of a leaf whose rows have the classes y."""
+    if not (n := len(y)):
+        return 0.0
+    if not (errors := n - max(np.bincount(y).tolist())):
+        return n * (1 - CONFIDENCE ** (1 / n))
     rate = (errors + 0.5) / n  # then the upper end of Wilson's interval
-    margin = Z * np.sqrt(rate * (1 - rate) / n + Z**2 / (4 * n**2))
+    margin = Z * math.sqrt(rate * (1 - rate) / n + Z**2 / (4 * n**2))
     return n * (rate + Z**2 / (2 * n) + margin) / (1 + Z**2 / n)
 
 
-def prune(node: Node, X: NDArray, one_hot: NDArray, rows: NDArray) -> Node:
-    """From the bottom up, replace a subtree by a leaf, or by its larger branch, if no worse."""
-    leaf = Node(one_hot[rows].sum(axis=0))
+def expected_errors(node: Node, X: NDArray, y: NDArray, rows: NDArray) -> float:
+    """The pessimistic errors of a subtree, were it given these rows."""
     if not node.branches:
-        return leaf
-    left, right = (prune(branch, X, one_hot, part) for branch, part in node.send(X, rows))
-    tree = Node(leaf.counts, node.feature, node.threshold, (left, right))
+        return pessimistic_errors(y[rows])
+    return sum(expected_errors(branch, X, y, part) for branch, part in node.send(X, rows))
+
+
+def prune(node: Node, X: NDArray, y: NDArray, rows: NDArray) -> tuple[Node, float]:
+    """From the bottom up, replace a subtree by a leaf, or by its larger branch, if no worse.
+
+    Return what remains, and its expected errors.
+    """
+    counts = np.bincount(y[rows], minlength=len(node.counts))
+    as_leaf = pessimistic_errors(y[rows])
+    if not node.branches:
+        return Node(counts), as_leaf
+    (left, on_left), (right, on_right) = (prune(b, X, y, part) for b, part in node.send(X, rows))
     larger = left if left.counts.sum() > right.counts.sum() else right
-    as_leaf, as_tree, raised = (expected_errors(n, X, one_hot, rows) for n in (leaf, tree, larger))
+    as_tree, raised = on_left + on_right, expected_errors(larger, X, y, rows)
     if as_leaf <= min(as_tree, raised) + PRUNING_SLACK + TOLERANCE:
-        return leaf
-    return (
-        prune(larger, X, one_hot, rows) if raised <= as_tree + PRUNING_SLACK + TOLERANCE else tree
-    )
+        return Node(counts), as_leaf
+    if raised <= as_tree + PRUNING_SLACK + TOLERANCE:
+        return prune(larger, X, y, rows)
+    return Node(counts, node.feature, node.threshold, (left, right)), as_tree
 
 
 class C45(Baseline):
@@ -130,7 +143,7 @@ class C45(Baseline):
 
     def _fit(self, X: NDArray, y: NDArray, n_classes: int) -> None:
         one_hot, rows = np.eye(n_classes)[y], np.arange(len(X))
-        self.tree_ = prune(grow(X, one_hot, rows), X, one_hot, rows)
+        self.tree_, _ = prune(grow(X, one_hot, rows), X, y, rows)
 
     def _support(self, X: NDArray) -> NDArray:
         support = np.empty((len(X), len(self.classes_)))
