@@ -24,6 +24,7 @@ __all__ = [
     "rank_neighborhood",
     "ranks",
 ]
+_CostAndGradient = tuple[float, tuple[Array, Array]]
 
 
 def ranks(dissimilarities: Array) -> Array:
@@ -111,9 +112,17 @@ def product_derivatives(
     return (1 - gamma) * (gamma * delta + eps_label), gamma * ((1 - gamma) * d + eps_data)
 
 
+def _on_a_gas(arrays: tuple[Array, ...], lam: float, **parameters: float) -> _CostAndGradient:
+    return _cost_and_gradient(arrays, lambda D: rank_neighborhood(ranks(D), lam), **parameters)
+
+
+def _on_a_map(arrays: tuple[Array, ...], kernel: Array, **parameters: float) -> _CostAndGradient:
+    return _cost_and_gradient(arrays, lambda D: kernel[heskes_winner(D, kernel)], **parameters)
+
+
 def _cost_and_gradient(
     arrays: tuple[Array, ...], neighborhood: Callable[[Array], Array], **parameters: float
-) -> tuple[float, tuple[Array, Array]]:
+) -> _CostAndGradient:
     """What FSNG and FSSOM share: all but the way from D to the weights h."""
     V, C, W, Y = (np.asarray(array, dtype=float) for array in arrays)
     to_sample = V[:, None] - W
@@ -146,13 +155,7 @@ def fsng_cost(
     >>> vqlib.equations.fsng_cost(V, C, W, Y, gamma=0.5, eps_label=1, eps_data=0.25, lam=1)
     4.25
     """
-    return _cost_and_gradient(
-        (V, C, W, Y),
-        lambda D: rank_neighborhood(ranks(D), lam),
-        gamma=gamma,
-        eps_label=eps_label,
-        eps_data=eps_data,
-    )[0]
+    return _on_a_gas((V, C, W, Y), lam, gamma=gamma, eps_label=eps_label, eps_data=eps_data)[0]
 
 
 def fsng_gradient(
@@ -174,13 +177,7 @@ def fsng_gradient(
     >>> vqlib.equations.fsng_gradient(V, C, W, Y, gamma=0.5, eps_label=1, eps_data=0.25, lam=1)
     (array([[-4.]]), array([[-2.25,  2.25]]))
     """
-    return _cost_and_gradient(
-        (V, C, W, Y),
-        lambda D: rank_neighborhood(ranks(D), lam),
-        gamma=gamma,
-        eps_label=eps_label,
-        eps_data=eps_data,
-    )[1]
+    return _on_a_gas((V, C, W, Y), lam, gamma=gamma, eps_label=eps_label, eps_data=eps_data)[1]
 
 
 def fssom_cost(
@@ -197,9 +194,7 @@ def fssom_cost(
     >>> vqlib.equations.fssom_cost(V, C, W, Y, kernel=np.eye(1), **parameters)
     4.25
     """
-    return _cost_and_gradient(
-        (V, C, W, Y), lambda D: kernel[heskes_winner(D, kernel)], **parameters
-    )[0]
+    return _on_a_map((V, C, W, Y), kernel, **parameters)[0]
 
 
 def fssom_gradient(
@@ -217,6 +212,4 @@ def fssom_gradient(
     >>> vqlib.equations.fssom_gradient(V, C, W, Y, kernel=np.eye(1), **parameters)
     (array([[-4.]]), array([[-2.25,  2.25]]))
     """
-    return _cost_and_gradient(
-        (V, C, W, Y), lambda D: kernel[heskes_winner(D, kernel)], **parameters
-    )[1]
+    return _on_a_map((V, C, W, Y), kernel, **parameters)[1]
