@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import BaggingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import make_scorer, recall_score
+from sklearn.metrics import make_scorer, recall_score, roc_auc_score
 from sklearn.model_selection import (
     GridSearchCV,
     GroupKFold,
@@ -19,6 +19,7 @@ from sklearn.model_selection import (
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.semi_supervised import LabelSpreading
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import vqlib
 from vqlib.baselines import KNN, NaiveBayes
@@ -289,3 +290,42 @@ def test_a_scorers_column_is_no_setting_even_with_one_split():
     folds = sweep({"line": (X, Y)}, {"NB": NaiveBayes()}, scaling="none", n_seeds=6, **job)
     assert folds["even"].nunique() == 2
     assert summarize(folds.query("seed > 0").assign(note="a"))["n_seeds"].tolist() == [6]
+
+
+@pytest.mark.parametrize("model", [KNN(), LogisticRegression()])  # with many ties, and with none
+def test_the_auc_is_scikit_learns(model):
+    theirs = make_scorer(roc_auc_score, response_method="predict_proba", multi_class="ovr")
+    folds = sweep("glass", {"m": model}, metrics=["auc", {"theirs": theirs}], n_seeds=1, n_splits=3)
+    np.testing.assert_allclose(folds["auc"], folds["theirs"], rtol=1e-12)
+
+
+def test_a_probability_of_nan_has_no_auc():
+    class Lost(Spy):
+        def predict_proba(self, X):
+            return np.full((len(X), 3), np.nan)
+
+    with pytest.raises(ValueError, match="NaN for a probability"):
+        spy_on(Lost(), metrics="auc")
+
+
+@pytest.mark.parametrize("model", [vqlib.FSNG(5), vqlib.LVQ1(5), vqlib.FSSOM(vqlib.tree(2, 3))])
+def test_a_fit_in_a_sweep_differs_from_another_only_by_its_short_curve(model):
+    fits = []
+    keep_it = {"kept": lambda estimator, X, y: fits.append(estimator.model) or 0}
+    whole = ShuffleSplit(1, random_state=1)
+    sweep({"line": (X, Y)}, {"m": model}, metrics=keep_it, cv=whole, scaling="none", n_seeds=1)
+    [(train, _)], [inside] = whole.split(X), fits
+    outside = clone(inside).fit(X[train], np.unique(Y, return_inverse=True)[1][train])
+    assert np.array_equal(inside.prototypes_, outside.prototypes_)
+    assert np.array_equal(inside.learning_curve_, outside.learning_curve_[[0, -1]])
+    assert len(outside.learning_curve_) == 21
+
+
+def test_a_sweep_holds_blas_and_openmp_to_one_thread_while_it_runs():
+    def most_threads(*_):
+        return max(library["num_threads"] for library in threadpool_info())
+
+    with threadpool_limits(2):
+        before = threadpool_info()
+        folds, _ = spy_on(Spy(), metrics={"threads": most_threads})
+        assert (folds["threads"] == 1).all() and threadpool_info() == before

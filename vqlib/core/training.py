@@ -1,6 +1,8 @@
 """Training: draw samples, evaluate the schedules, let a loop do the rest, and take notes."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,6 +22,21 @@ CURVE_POINTS = 21  # the start, and every twentieth of the way
 CURVE_DISTANCES, CURVE_ROWS_ONLINE, CURVE_ROWS_IN_BATCH = 2**14, (50, 250), 2000
 BLOCK_OPERATIONS = 10**9  # about a second, the longest that Ctrl-C should have to wait
 DIVERGED = 1e75  # far past any data that we accept, and short of overflow in eq. (11)
+
+_curve_points = ContextVar("curve_points", default=CURVE_POINTS)
+
+
+@contextmanager
+def short_curves() -> Iterator[None]:
+    """Measure the cost only before and after training, for models that are scored and dropped.
+
+    The prototypes come out the same, and a small model is spared a quarter of its time.
+    """
+    before = _curve_points.set(2)
+    try:
+        yield
+    finally:
+        _curve_points.reset(before)
 
 
 @dataclass
@@ -69,7 +86,7 @@ def train(
     """Train the learner in place, on the samples X with the label vectors C, or on some `rows`."""
     rows = np.arange(len(X)) if rows is None else rows
     W = learner.data.W
-    curve_steps = set(np.linspace(0, plan.n_iter, CURVE_POINTS, dtype=np.int64).tolist())
+    curve_steps = set(np.linspace(0, plan.n_iter, _curve_points.get(), dtype=np.int64).tolist())
     # Spaced from the end, so that a single snapshot is the last state.
     snapshot_steps = np.sort(np.linspace(plan.n_iter, 0, plan.n_snapshots, dtype=np.int64))
 

@@ -14,7 +14,7 @@ from vqlib import SOM, TTOSOM, ClusterThenLabel, baselines, grid, tree
 from vqlib.core.limits import MAX_PROTOTYPES, check_choice, check_count
 from vqlib.datasets import NAMES
 from vqlib.experiments.statistics import summarize
-from vqlib.experiments.sweeps import SCALERS, Datasets, named, resolve, sweep
+from vqlib.experiments.sweeps import SCALINGS, Datasets, named, resolve, sweep
 
 METHODS = ("TTOSOM15", "BN", "NB", "C4.5", "k-NN", "LVQ1", "SOM")
 PROTOCOLS = ("stated", "inferred")
@@ -256,7 +256,7 @@ def neuron_count(
     >>> table["n_neurons"].tolist()
     [15, 13]
     """
-    scalings = [check_choice("scaling", name, SCALERS) for name in named(scalings)]
+    scalings = [check_choice("scaling", name, SCALINGS) for name in named(scalings)]
     check_count("n_seeds_large", n_seeds_large)
     check_count("max_neurons", max_neurons, 13, MAX_PROTOTYPES)
     trees = []

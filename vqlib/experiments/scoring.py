@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import get_scorer, get_scorer_names, log_loss, roc_auc_score
+from sklearn.metrics import get_scorer, get_scorer_names, log_loss
 
 from vqlib.core import Array
 from vqlib.experiments.recoding import WithNames, probabilities
@@ -67,8 +67,20 @@ def _mean_auc(y: Array, table: Array) -> float:
     """Each class of the test fold against the rest."""
     digits, exponents = np.frexp(table)
     table = np.ldexp(digits.round(AUC_DIGITS), exponents)
-    areas = [roc_auc_score(y == c, table[:, c]) for c in set(y) if (y != c).any()]
+    areas = [_auc(table[y == c, c], table[y != c, c]) for c in set(y) if (y != c).any()]
     return float(np.mean(areas)) if areas else np.nan
+
+
+def _auc(members: Array, others: Array) -> float:
+    """The chance that a member scores above another row, a tie counting half.
+
+    That is `roc_auc_score`, whose checks of the input would take longer than most fits.
+    """
+    if np.isnan(members).any() or np.isnan(others).any():
+        raise ValueError("A method gave NaN for a probability, so it has no AUC.")
+    others = np.sort(others)
+    below, not_above = others.searchsorted(members, "left"), others.searchsorted(members, "right")
+    return (below + not_above).sum() / (2 * len(members) * len(others))
 
 
 def predictions(model: Any, X: Any, y: Array, classes: pd.Index) -> dict[str, Any]:

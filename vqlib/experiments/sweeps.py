@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import PredefinedSplit
-from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.utils import check_array
 from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import threadpool_limits
@@ -17,7 +17,9 @@ from tqdm import tqdm
 
 from vqlib.baselines import WekaFolds
 from vqlib.core import Array
+from vqlib.core.blocks import one_blas_thread
 from vqlib.core.limits import check_choice, check_count
+from vqlib.core.training import short_curves
 from vqlib.datasets import load
 from vqlib.experiments import scoring
 from vqlib.experiments.recoding import passing_groups, prepare, uses_unlabeled
@@ -27,7 +29,8 @@ from vqlib.models.validation import check_same_order
 
 Datasets = str | Iterable[str | Mapping[str, Any]] | Mapping[str, Any]
 Split = tuple[Array, Array]  # training rows and test rows
-SCALERS = {"minmax": MinMaxScaler, "standard": StandardScaler, "none": FunctionTransformer}
+SCALERS = {"minmax": MinMaxScaler, "standard": StandardScaler}
+SCALINGS = (*SCALERS, "none")
 
 
 class Problem(NamedTuple):
@@ -75,7 +78,8 @@ def sweep(
     metrics : names, {name: scorer}, or a list of both
         Besides "accuracy" (percent): "log_loss" (nats; a probability of 0 costs 36), "auc" (each
         class of the test fold against the rest, averaged), and any scorer of scikit-learn, in its
-        own units. A scorer sees the classes' own names; the fitted method is `estimator.model`.
+        own units. A scorer sees the classes' own names; the fitted method is `estimator.model`,
+        whose learning curve has only its two ends.
     n_splits : int
         The number of stratified folds, unless `cv` is given: `WekaFolds`, or with `groups`
         `LabeledKFold`.
@@ -109,7 +113,7 @@ def sweep(
     """
     first_seed = check_count("first_seed", first_seed, 0)
     seeds = range(first_seed, first_seed + check_count("n_seeds", n_seeds))
-    check_choice("scaling", scaling, (*SCALERS, "passthrough"))
+    check_choice("scaling", scaling, (*SCALINGS, "passthrough"))
     scorers = _scorers(metrics)
     shares = np.atleast_1d(keep).astype(float).tolist()
     if not shares or not all(0 < share <= 1 for share in shares):
@@ -118,12 +122,9 @@ def sweep(
         raise ValueError("methods must be a dict of {name: classifier}.")
     if cv is not None:
         _check_splitter(cv, len(seeds))
-    given = named(datasets)
-    tables = resolve(given, as_floats=scaling != "passthrough")
-    groups_of = _groups_by_dataset(groups, list(tables))
-    for dataset, their_groups in groups_of.items():
-        for part in given[dataset] or load(dataset):  # X and y, while they have their index
-            check_same_order(part, their_groups, "groups")
+    datasets = named(datasets)
+    groups_of = _groups_by_dataset(groups, list(datasets))
+    tables = resolve(datasets, groups_of, as_floats=scaling != "passthrough")
 
     jobs = []
     for dataset, (X, y) in tables.items():
@@ -180,8 +181,10 @@ def named(choice: Any) -> dict[str, Any]:
     return found
 
 
-def resolve(datasets: Datasets, as_floats: bool = True) -> dict[str, tuple[Any, Any]]:
-    """{name: (X, y)}, with the bare names loaded."""
+def resolve(
+    datasets: Datasets, groups_of: Mapping[str, Any] | None = None, *, as_floats: bool = True
+) -> dict[str, tuple[Any, Any]]:
+    """{name: (X, y)}, with the bare names loaded. X, y and any groups must be in one order."""
     resolved = {}
     for name, data in named(datasets).items():
         data = load(name) if data is None else data
@@ -196,6 +199,8 @@ def resolve(datasets: Datasets, as_floats: bool = True) -> dict[str, tuple[Any, 
                 f"scaling='passthrough': {error}"
             ) from None
         check_same_order(table, y, "y")
+        for part in (table, y):
+            check_same_order(part, (groups_of or {}).get(name), "groups")
         resolved[name] = X if isinstance(X, pd.DataFrame) else np.asarray(X), y
     return resolved
 
@@ -272,12 +277,13 @@ def _run(
     """The records of one data set, method, share of labels and seed."""
     X, codes, classes, groups = problem
     records = []
-    with threadpool_limits(1):  # sums in one order, whatever n_jobs is
+    # One thread sums in one order, whatever n_jobs is. OpenMP's limit binds this thread alone.
+    with one_blas_thread(), threadpool_limits(1, "openmp"), short_curves():
         for fold, (train, test) in enumerate(splits):
-            X_train, X_test = X.take(train, axis=0), X.take(test, axis=0)
-            if scaling != "passthrough":
-                scaler = SCALERS[scaling]().fit(X_train)
-                X_train, X_test = scaler.transform(X_train), scaler.transform(X_test)
+            scaled = X
+            if scaling in SCALERS:
+                scaled = SCALERS[scaling]().fit(X.take(train, axis=0)).transform(X)
+            X_train, X_test = scaled.take(train, axis=0), scaled.take(test, axis=0)
             seed = int(np.random.SeedSequence([run["seed"], fold]).generate_state(1)[0])
             model = prepare(estimator, classes, seed)
             their_groups = None if groups is None else groups[train]
