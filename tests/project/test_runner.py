@@ -70,6 +70,16 @@ def test_a_second_run_gives_the_same_bytes_and_a_summary_reads_fresh_tables(repo
     assert stored(repository) == first
 
 
+def test_a_reader_of_one_chapters_table_waits_for_that_chapter_alone(repository):
+    report = "from vqlib.report import Report; report = Report('x')"
+    write(repository, "01_reader", report, 'print(*report.read("table2"))')
+    write(repository, "02_table2", "import time; time.sleep(3)", TABLE.replace("numbers", "table2"))
+    (repository / "figures" / "table2.csv").write_text("old\n")
+    assert not scheduling.waits(repository / "notebooks" / "01_reader.ipynb")
+    assert call(repository, "reproduce").returncode == 0
+    assert b'"1\\n"' in stored(repository)["01_reader.ipynb"]
+
+
 def test_nbval_notices_stale_missing_and_orphaned_tables(repository):
     write(repository, "01_a", TABLE, "_ = (out / 'more.csv').write_text('2')")
     assert call(repository, "reproduce").returncode == 0

@@ -14,7 +14,7 @@ import yaml
 from vqlib.runner.folders import MANUAL, Course, copy, new_folder, results
 from vqlib.runner.notebooks import failure, figure_list, select, short
 from vqlib.runner.parameters import defaults, parse
-from vqlib.runner.scheduling import schedule, waits
+from vqlib.runner.scheduling import schedule, tables_read
 from vqlib.runner.tidying import prepare, tidy
 
 PAPERMILL = ["papermill", "--kernel", "python3", "--language", "python", "--progress-bar"]
@@ -48,7 +48,7 @@ def reproduce(course: Course, name: str, cores: int | None) -> None:
         write_figure_list(target, scratch)
 
     print(f"Wrote {len(written)} files to {figures}; README.md there lists the pictures.")
-    if name and any(map(waits, sources)):
+    if name and any(map(tables_read, sources)):
         print("Tables of other chapters were read as stored, and not computed again.")
     if edited:
         names = ", ".join(path.name for path in edited)

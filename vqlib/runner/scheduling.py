@@ -16,7 +16,7 @@ import psutil
 from vqlib.runner.notebooks import code_cells, read, short
 
 PAPERS_FIRST = ["triangle_tree", "table2", "neuron_count", "gradient_proof"]
-SUMMARIES_LAST = ["claims", "index"]
+SUMMARIES_LAST = ["claims"]
 PROCESSES_PER_CORE = 2  # between its sweeps, a notebook leaves its workers idle
 WORKERS_PER_NOTEBOOK = 8  # with more to give out, another notebook is the better use
 POLL_SECONDS, PROGRESS_SECONDS = 0.1, 20
@@ -35,10 +35,18 @@ def share(n_notebooks: int, n_cores: int, limit: int | None) -> tuple[int, int]:
     return at_once, min(n_cores, processes // at_once)
 
 
+def tables_read(path: Path) -> set[str]:
+    """The stems that a notebook gives to `report.read`, with "" for any that it computes."""
+    source = "\n".join(cell.source for cell in code_cells(read(path)))
+    return set(re.findall(r'report\.read(?:\("(\w+)"\))?', source))
+
+
 def waits(path: Path) -> bool:
-    """Whether a notebook reads the others' tables, and so starts when they have finished."""
-    reads = any("report.read" in cell.source for cell in code_cells(read(path)))
-    return reads or short(path) in SUMMARIES_LAST
+    """Whether a notebook starts only when all others have finished, since it reads their tables.
+
+    One that reads only tables named after the papers' chapters needs just those chapters.
+    """
+    return not tables_read(path) <= set(PAPERS_FIRST) or short(path) in SUMMARIES_LAST
 
 
 def in_order(paths: Iterable[Path]) -> list[Path]:
@@ -102,6 +110,7 @@ def schedule(
     """Run `python -m *command(path, n_jobs)` for each. Yield (path, log, exit status)."""
     waiting = in_order(paths)
     alone = set(filter(waits, waiting))
+    needs = {path: tables_read(path) for path in waiting}
     running: list[Job] = []
     progress, n_cores = Progress(len(waiting)), joblib.cpu_count()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as logs:
@@ -110,7 +119,8 @@ def schedule(
                 while waiting:
                     together = 1 if waiting[0] in alone else progress.total - len(alone)
                     at_once, n_jobs = share(together, n_cores, limit)
-                    if len(running) >= at_once:
+                    is_early = any(short(job.path) in needs[waiting[0]] for job in running)
+                    if len(running) >= at_once or is_early:
                         break
                     path = waiting.pop(0)
                     running.append(Job(path, command(path, n_jobs), output, Path(logs)))
