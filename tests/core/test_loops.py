@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 from sklearn.base import clone
 
 import vqlib
-from vqlib.core import blocks, compiled, loop
+from vqlib.core import blocks, compiled, kernels, loop
 from vqlib.core.dissimilarities import BY_NAME
 from vqlib.core.neighborhoods import ByRank
 
@@ -129,15 +129,25 @@ def test_compiled_formulas_give_numpys_values(d, n_features):
 
 
 def test_a_map_that_is_one_point_trains_to_the_same_bits(monkeypatch):
-    tree, (X, y) = vqlib.TTOSOM(vqlib.tree(2, 6)), data(5)
-    skip, skipped = compiled._run_as_one_point, []
-    monkeypatch.setattr(
-        compiled, "_run_as_one_point", lambda *given: skipped.append(skip(*given)) or skipped[-1]
-    )
+    tree, (X, y) = vqlib.TTOSOM(vqlib.tree(2, 6)), data(5, gaps=True)
+    move, n_steps = kernels.move_point, []
+    monkeypatch.setattr(kernels, "move_point", lambda V, *_: n_steps.append(len(V)) or move(V, *_))
     fast = fitted(tree, X, y, n_steps=4000)
-    assert sum(skipped) > 1500
+    assert sum(n_steps) > 1500
     plain = fitted(tree, X, y, n_steps=4000, backend="numpy")
     np.testing.assert_array_equal(fast.prototypes_, plain.prototypes_)
+
+
+@pytest.mark.parametrize("hexagonal", [False, True])
+@pytest.mark.parametrize("toroidal", [False, True])
+def test_the_two_loops_agree_on_a_large_heskes_grid(hexagonal, toroidal, monkeypatch):
+    flatten, grids = compiled._flat_grid, []
+    monkeypatch.setattr(
+        compiled, "_flat_grid", lambda learner: grids.append(flatten(learner)) or grids[-1]
+    )
+    grid = vqlib.grid(14, 17, hexagonal=hexagonal, toroidal=toroidal)
+    assert_loops_agree(vqlib.FSSOM(grid), *data(7))
+    assert grids[0] is not None
 
 
 def test_the_two_loops_agree_on_a_large_gas():

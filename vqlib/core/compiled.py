@@ -10,7 +10,15 @@ from vqlib.core import Array, kernels, rules
 from vqlib.core.blocks import as_float64
 from vqlib.core.dissimilarities import Dissimilarity, QuadraticForm, ScaledEuclidean
 from vqlib.core.formulas import can_compile, compile_formulas, read_parameters
-from vqlib.core.kernels import LANES, FlatMover, FlatNeighborhood, FlatRule, OtherMover, Scratch
+from vqlib.core.kernels import (
+    LANES,
+    FlatGrid,
+    FlatMover,
+    FlatNeighborhood,
+    FlatRule,
+    OtherMover,
+    Scratch,
+)
 from vqlib.core.loop import CALIBRATE_EVERY, MEAN_PULL_RATE, Learner, Mover
 from vqlib.core.neighborhoods import NARROWEST, ByRank, OnMap, bubble, gaussian
 from vqlib.core.pace import MAX_LAG, Pace
@@ -24,6 +32,8 @@ RULES: dict[type, int] = {
     rules.RelativeMargin: kernels.RELATIVE_MARGIN,
 }
 STEPS = {"plain": kernels.PLAIN, "paper": kernels.PAPER, "scaled": kernels.SCALED}
+MERGING = 250  # steps: at the usual rates, enough for a bubble to make one point of a map
+SMALL_MAP = 200  # nodes: up to about this many, Heskes's kernel is as fast as the grid's axes
 PAGE = 512  # float64 numbers in a page of memory
 
 
@@ -51,10 +61,36 @@ def run(learner: Learner, V: Array, C: Array, rates: Array, widths: Array, gamma
         raise TypeError("Only the built-in parts are compiled. Use loop.run.")
     samples = [as_float64(part) for part in (V, C, rates, np.maximum(widths, NARROWEST), gammas)]
     nearest = np.zeros(len(V), dtype=np.int64)
-    start = _run_as_one_point(learner, samples)
-    if start < len(V):
-        _run(learner, [part[start:] for part in samples], nearest[start:])
+    done = _run_while_all_move_alike(learner, samples, nearest)
+    if done < len(V):
+        _run(learner, [part[done:] for part in samples], nearest[done:])
     return nearest
+
+
+def _run_while_all_move_alike(learner: Learner, samples: list[Array], nearest: Array) -> int:
+    """Take the first steps, in which a bubble holds the whole map, and say how many they were.
+
+    Such a bubble soon draws all nodes into one point, to the last bit. From then on node 0 wins
+    every tie and all take the same steps, so one prototype can stand for all.
+    """
+    (V, _, rates, radii, _), data, on_map = samples, learner.data, learner.neighborhood
+    if not isinstance(on_map, OnMap) or on_map.shape is not bubble or on_map.heskes:
+        return 0
+    if type(learner.rule) is not rules.Unsupervised or data.step != "plain" or data.pace:
+        return 0
+    holds_all = radii >= on_map.distances[0].max()
+    n_steps = len(V) if holds_all.all() else int(holds_all.argmin())
+
+    for start in range(0, n_steps, MERGING):
+        if (data.W[0] == data.W).all():
+            point = data.W[0].copy()
+            kernels.move_point(V[start:n_steps], rates[start:n_steps], point)
+            data.W[:] = point
+            learner.steps_done += n_steps - start
+            break
+        some = slice(start, min(start + MERGING, n_steps))
+        _run(learner, [part[some] for part in samples], nearest[some])
+    return n_steps
 
 
 def _run(learner: Learner, samples: list[Array], nearest: Array) -> None:
@@ -64,7 +100,7 @@ def _run(learner: Learner, samples: list[Array], nearest: Array) -> None:
     other_data, other_labels = _other_mover(learner.data, scatter), _other_mover(learner.labels)
     constants = {name: float(value) for name, value in vars(learner.rule).items()}
     rule = FlatRule(RULES[type(learner.rule)], **constants)
-    neighborhood, scratch = _flat_neighborhood(learner), _scratch(n)
+    neighborhood, grid, scratch = _flat_neighborhood(learner), _flat_grid(learner), _scratch(n)
 
     # A dissimilarity that learns does so in Python, so the kernel must pause for it.
     to_next = -learner.steps_done % CALIBRATE_EVERY
@@ -77,7 +113,7 @@ def _run(learner: Learner, samples: list[Array], nearest: Array) -> None:
             formulas = other_data.formulas._replace(parameters=parameters)
             other_data = other_data._replace(formulas=formulas)
         steps = tuple(part[start:stop] for part in samples)
-        parts = data, labels, other_data, other_labels, rule, neighborhood, scratch
+        parts = data, labels, other_data, other_labels, rule, neighborhood, grid, scratch
         arguments = *parts, steps, learner.steps_done, nearest[start:stop]
         if pauses and start == 0:  # Numba is slow to tell the formulas' types, so ask it once
             kernel = kernels.run.compile(tuple(map(numba.typeof, arguments)))
@@ -87,28 +123,6 @@ def _run(learner: Learner, samples: list[Array], nearest: Array) -> None:
     flattened = (data, other_data), (labels, other_labels)
     for mover, (flat, other) in zip(learner.movers, flattened, strict=False):
         mover.W[:], mover.mean_pull = other.W if other else flat.Wt.T[:n], flat.mean_pull[0]
-
-
-def _run_as_one_point(learner: Learner, samples: list[Array]) -> int:
-    """Take the steps in which a map is one point with one prototype, and say how many they were.
-
-    A bubble that holds the whole map soon draws all nodes together, to the last bit. From then on
-    node 0 wins every tie, and all take the same steps, until its bubble leaves a node out.
-    """
-    (V, _, rates, radii, _), data, on_map = samples, learner.data, learner.neighborhood
-    if not isinstance(on_map, OnMap) or on_map.shape is not bubble or on_map.heskes:
-        return 0
-    if type(learner.rule) is not rules.Unsupervised or data.step != "plain" or data.pace:
-        return 0
-    holds_all = radii >= on_map.distances[0].max()
-    n_steps = len(V) if holds_all.all() else int(holds_all.argmin())
-    if n_steps == 0 or (data.W[0] != data.W).any():
-        return 0
-    point = data.W[0].copy()
-    kernels.move_point(V[:n_steps], rates, point)
-    data.W[:] = point
-    learner.steps_done += n_steps
-    return n_steps
 
 
 def _flat_mover(mover: Mover) -> FlatMover:
@@ -143,6 +157,17 @@ def _flat_neighborhood(learner: Learner) -> FlatNeighborhood:
     if on_map.heskes:
         return FlatNeighborhood(kernels.HESKES, is_bubble, distances, np.empty(distances.shape))
     return FlatNeighborhood(kernels.KOHONEN, is_bubble, distances, nothing)
+
+
+def _flat_grid(learner: Learner) -> FlatGrid | None:
+    on_map, n = learner.neighborhood, len(learner.data.W)
+    if not isinstance(on_map, OnMap) or on_map.axes is None or n <= SMALL_MAP:
+        return None
+    if not on_map.heskes or on_map.shape is not gaussian:
+        return None
+    axes = on_map.axes
+    sheets = np.empty((2, len(axes.down), len(axes.across)))
+    return FlatGrid(axes, np.empty_like(axes.across), np.empty_like(axes.down), np.empty(n), sheets)
 
 
 def _scratch(n: int) -> Scratch:

@@ -59,13 +59,14 @@ def can_compile(d: Dissimilarity) -> bool:
 
 def compile_formulas(d: Dissimilarity, n_features: int) -> Formulas:
     """The compiled methods of a prepared dissimilarity, with its parameters as they are now."""
-    return Formulas(read_parameters(d, n_features), *_compile_methods(type(d)))
+    kind: Any = type(d)
+    if kind is FunctionalRelevance:  # once it is prepared, its curve is all that the formulas need
+        kind = ScaledEuclidean
+    return Formulas(read_parameters(d, n_features), *_compile_methods(kind))
 
 
 @cache
 def _compile_methods(kind: type[Dissimilarity]) -> tuple[Any, ...]:
-    if kind is FunctionalRelevance:  # once it is prepared, its curve is all that the formulas need
-        kind = ScaledEuclidean
     scatter = kind.scatter if issubclass(kind, ScaledEuclidean | QuadraticForm) else _no_scatter
     return (
         _compile(kind.value, VECTOR(SELF, VECTOR, MATRIX)),

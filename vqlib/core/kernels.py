@@ -13,6 +13,7 @@ import numba
 import numpy as np
 
 from vqlib.core import Array
+from vqlib.core.axes import Axes
 from vqlib.core.formulas import Formulas
 
 # Compiled code cannot call Python objects, so it knows their kinds by number.
@@ -43,6 +44,16 @@ class FlatNeighborhood(NamedTuple):
     is_bubble: bool
     distances: Array
     kernel_t: Array  # Heskes's kernel, transposed
+
+
+class FlatGrid(NamedTuple):
+    """The `Axes` of a large Heskes map, and room to work in. They replace its kernel."""
+
+    axes: Axes
+    across: Array  # the Gaussians of the axes' distances, at the present radius
+    down: Array
+    totals: Array  # of the weights around each node
+    sheets: Array  # two of rows x columns
 
 
 class FlatMover(NamedTuple):
@@ -234,17 +245,24 @@ def _around(
 
 
 @jit
+def _scale_to_sum_of_1(h: Array) -> None:
+    total = 0.0
+    for j in range(len(h)):
+        total += h[j]
+    for j in range(len(h)):
+        h[j] /= total
+
+
+@jit
 def _build_kernel(
     distances: Array, radius: float, is_bubble: bool, m: Array, row: Array, kernel_t: Array
 ) -> None:
     """The weights around every node, scaled to a sum of 1."""
     for r in range(len(row)):
         _around(distances, r, radius, is_bubble, m, row)
-        total = 0.0
+        _scale_to_sum_of_1(row)
         for j in range(len(row)):
-            total += row[j]
-        for j in range(len(row)):
-            kernel_t[j, r] = row[j] / total
+            kernel_t[j, r] = row[j]
 
 
 @jit
@@ -259,6 +277,51 @@ def _around_heskes_winner(D: Array, kernel_t: Array, costs: Array, h: Array) -> 
     winner = _least(costs)
     for j in range(len(D)):
         h[j] = kernel_t[j, winner]
+
+
+@jit
+def _gaussians(squares: Array, radius: float, weights: Array) -> None:
+    for i in range(len(squares)):
+        for j in range(len(squares)):
+            exponent = squares[i, j] / (2 * radius**2)
+            weights[i, j] = math.exp(-exponent) if exponent < NEGLIGIBLE else 0.0
+
+
+@jit
+def _blur(grid: FlatGrid, D: Array, sums: Array) -> None:
+    """Around each node, the sum of D under a Gaussian: along the rows, then down the columns."""
+    rows, columns, first, second = grid.axes.rows, grid.axes.columns, grid.sheets[0], grid.sheets[1]
+    grid.sheets[:] = 0
+    for j in range(len(D)):
+        row, weights, own = first[rows[j]], grid.across[columns[j]], D[j]
+        for column in range(len(row)):
+            row[column] += weights[column] * own
+    for r in range(len(first)):
+        for other in range(len(first)):
+            weight = grid.down[r, other]
+            if weight:
+                for column in range(first.shape[1]):
+                    second[r, column] += weight * first[other, column]
+    for j in range(len(D)):
+        sums[j] = second[rows[j], columns[j]]
+
+
+@jit
+def _build_grid(grid: FlatGrid, radius: float) -> None:
+    """What `_build_kernel` is to any other map."""
+    _gaussians(grid.axes.across, radius, grid.across)
+    _gaussians(grid.axes.down, radius, grid.down)
+    grid.totals[:] = 1
+    _blur(grid, grid.totals, grid.totals)
+
+
+@jit
+def _heskes_winner_on_grid(grid: FlatGrid, D: Array, costs: Array) -> int:
+    """Eqs. (29) and (30)."""
+    _blur(grid, D, costs)
+    for r in range(len(D)):
+        costs[r] /= grid.totals[r]
+    return _least(costs)
 
 
 @jit
@@ -467,6 +530,7 @@ def run(
     other_labels: OtherMover | None,
     rule: FlatRule,
     neighborhood: FlatNeighborhood,
+    grid: FlatGrid | None,
     scratch: Scratch,
     samples: tuple[Array, Array, Array, Array, Array],
     steps_done: int,
@@ -517,6 +581,11 @@ def run(
                 _by_rank(D, width, scratch.bucket_starts, k, spare, h)  # (2) and (13)
             elif neighborhood.kind == KOHONEN:
                 _around(distances, _least(D) if combines else nearest[t], width, is_bubble, k, h)
+            elif grid is not None:
+                if t == 0 or width != widths[t - 1]:
+                    _build_grid(grid, width)
+                _around(distances, _heskes_winner_on_grid(grid, D, spare), width, is_bubble, k, h)
+                _scale_to_sum_of_1(h)
             else:
                 if t == 0 or width != widths[t - 1]:
                     _build_kernel(distances, width, is_bubble, k, spare, kernel_t)

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 
 from vqlib import equations
 from vqlib.core import Array
+from vqlib.core.axes import Axes, axes_of
 from vqlib.core.limits import check_choice
+from vqlib.core.topologies import Topology
 
 NARROWEST = 1e-9  # stands in for a width of 0, at which only the winner has weight
 
@@ -57,9 +59,15 @@ class OnMap:
     distances: Array
     shape: Shape = gaussian
     heskes: bool = False
+    axes: Axes | None = None  # of a grid: a short cut for the compiled loop
 
     def __post_init__(self) -> None:
         self._last_kernel = (np.nan, np.empty(0))  # with its radius
+
+    @classmethod
+    def of(cls, topology: Topology, shape: Shape = gaussian, heskes: bool = False) -> Self:
+        """The neighborhood on a topology."""
+        return cls(topology.distances, shape, heskes, axes_of(topology) if heskes else None)
 
     def __call__(self, D: Array, radius: float) -> Array:
         if self.heskes:

@@ -75,7 +75,7 @@ class FLNG(Classifier):
         Start at random rows, on the data's principal plane, or at the given prototypes, which
         `n_steps=0` keeps as they are.
     backend : {"auto", "numpy"}, default="auto"
-        "auto" runs the compiled loop where it can, and "numpy" never. The result is the same.
+        "auto" runs the compiled loop where it can, and "numpy" never. They differ only in rounding.
     n_snapshots : int, default=0
         How many evenly spaced states to keep, the last one included.
     verbose : bool, default=False
@@ -205,7 +205,7 @@ class FLSOM(Classifier):
         Start at random rows, on the data's principal plane, or at the given prototypes, which
         `n_steps=0` keeps as they are.
     backend : {"auto", "numpy"}, default="auto"
-        "auto" runs the compiled loop where it can, and "numpy" never. The result is the same.
+        "auto" runs the compiled loop where it can, and "numpy" never. They differ only in rounding.
     n_snapshots : int, default=0
         How many evenly spaced states to keep, the last one included.
     verbose : bool, default=False
@@ -278,7 +278,7 @@ class FLSOM(Classifier):
         rate = rate_schedule(self.learning_rate, self.step, scales)
 
         rule = _added_label_cost(self.form, self.sigma, self.label_weight, scales)
-        learner = Learner(prototypes, vectors, rule, OnMap(self.topology_.distances, heskes=True))
+        learner = Learner(prototypes, vectors, rule, OnMap.of(self.topology_, heskes=True))
         schedules = Schedules(rate, stairs(radius), gamma_schedule(self.gamma))
         history = train(learner, data.X, labels, schedules, plan, rng)
 
@@ -349,7 +349,7 @@ class LASSO(Classifier):
         Start at random rows, on the data's principal plane, or at the given prototypes, which
         `n_steps=0` keeps as they are.
     backend : {"auto", "numpy"}, default="auto"
-        "auto" runs the compiled loop where it can, and "numpy" never. The result is the same.
+        "auto" runs the compiled loop where it can, and "numpy" never. They differ only in rounding.
     n_snapshots : int, default=0
         How many evenly spaced states to keep, the last one included.
     verbose : bool, default=False

@@ -116,7 +116,7 @@ class FSNG(Classifier):
     max_iter : int, default=30
         The passes of the batch solver.
     backend : {"auto", "numpy"}, default="auto"
-        "auto" runs the compiled loop where it can, and "numpy" never. The result is the same.
+        "auto" runs the compiled loop where it can, and "numpy" never. They differ only in rounding.
     n_snapshots : int, default=0
         How many evenly spaced states to keep, the last one included.
     verbose : bool, default=False
@@ -253,7 +253,7 @@ class FSSOM(Classifier):
         Start at random rows, on the data's principal plane, or at the given prototypes, which
         `n_steps=0` keeps as they are.
     backend : {"auto", "numpy"}, default="auto"
-        "auto" runs the compiled loop where it can, and "numpy" never. The result is the same.
+        "auto" runs the compiled loop where it can, and "numpy" never. They differ only in rounding.
     n_snapshots : int, default=0
         How many evenly spaced states to keep, the last one included.
     verbose : bool, default=False
@@ -328,7 +328,7 @@ class FSSOM(Classifier):
         rate = rate_schedule(self.learning_rate, self.step, scales)
 
         rule = _product(self.eps_label, self.eps_data, scales)  # (11)
-        on_map = OnMap(self.topology_.distances, heskes=True)  # (28) and (30)
+        on_map = OnMap.of(self.topology_, heskes=True)  # (28) and (30)
         learner = Learner(prototypes, vectors, rule, on_map)
         schedules = Schedules(rate, stairs(radius), gamma_schedule(self.gamma))
         history = train(learner, data.X, labels, schedules, plan, rng)  # (33) and (34)

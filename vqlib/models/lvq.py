@@ -63,7 +63,7 @@ class LVQ1(Classifier):
         "sample" starts at random rows, with their classes. Other starts get theirs by a vote that
         leaves no class out.
     backend : {"auto", "numpy"}, default="auto"
-        "auto" runs the compiled loop where it can, and "numpy" never. The result is the same.
+        "auto" runs the compiled loop where it can, and "numpy" never. They differ only in rounding.
     n_snapshots : int, default=0
         How many evenly spaced states to keep, the last one included.
     verbose : bool, default=False
@@ -159,7 +159,7 @@ class GLVQ(Classifier):
         "sample" starts at random rows, with their classes. Other starts get theirs by a vote that
         leaves no class out.
     backend : {"auto", "numpy"}, default="auto"
-        "auto" runs the compiled loop where it can, and "numpy" never. The result is the same.
+        "auto" runs the compiled loop where it can, and "numpy" never. They differ only in rounding.
     n_snapshots : int, default=0
         How many evenly spaced states to keep, the last one included.
     verbose : bool, default=False

@@ -62,7 +62,7 @@ class NeuralGas(OnlineQuantizer):
     max_iter : int, default=30
         The passes of the batch solver.
     backend : {"auto", "numpy"}, default="auto"
-        "auto" runs the compiled loop where it can, and "numpy" never. The result is the same.
+        "auto" runs the compiled loop where it can, and "numpy" never. They differ only in rounding.
     n_snapshots : int, default=0
         How many evenly spaced states to keep, the last one included.
     verbose : bool, default=False
@@ -161,7 +161,7 @@ class SOM(OnlineQuantizer):
     max_iter : int, default=30
         The passes of the batch solver.
     backend : {"auto", "numpy"}, default="auto"
-        "auto" runs the compiled loop where it can, and "numpy" never. The result is the same.
+        "auto" runs the compiled loop where it can, and "numpy" never. They differ only in rounding.
     n_snapshots : int, default=0
         How many evenly spaced states to keep, the last one included.
     verbose : bool, default=False
@@ -227,7 +227,7 @@ class SOM(OnlineQuantizer):
         shape = as_shape(self.neighborhood, may_repel=not (heskes or in_batch))
         topology, radius = map_layout(self.topology, self.radius, shape)
         rate = as_schedule("learning_rate", self.learning_rate, geometric, high=1)
-        on_map = OnMap(topology.distances, shape, heskes)  # (27) and (28)
+        on_map = OnMap.of(topology, shape, heskes)  # (27) and (28)
         return topology, on_map, Schedules(rate, stairs(radius) if heskes else radius)
 
 
@@ -268,7 +268,7 @@ class TTOSOM(OnlineQuantizer):
         Start at random rows, on the data's principal plane, or at the given prototypes, which
         `n_steps=0` keeps as they are.
     backend : {"auto", "numpy"}, default="auto"
-        "auto" runs the compiled loop where it can, and "numpy" never. The result is the same.
+        "auto" runs the compiled loop where it can, and "numpy" never. They differ only in rounding.
     n_snapshots : int, default=0
         How many evenly spaced states to keep, the last one included.
     verbose : bool, default=False
