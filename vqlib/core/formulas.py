@@ -1,7 +1,8 @@
 """Compile the built-in dissimilarities from the very methods that NumPy runs, each at first use.
 
 Numba compiles array code, but knows no Python objects. So a method gets a record of numbers for
-`self`, and may call no other method: only the plain functions that are named here.
+`self`, and may call no other method: only the plain functions that are named here. Numba's cache
+watches the method's file alone, so delete `dissimilarities/__pycache__` after an edit of this one.
 """
 
 from collections.abc import Callable
