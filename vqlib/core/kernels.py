@@ -325,6 +325,15 @@ def _heskes_winner_on_grid(grid: FlatGrid, D: Array, costs: Array) -> int:
 
 
 @jit
+def _winner_pulls(winner: int, delta: Array, h: Array, pull: Array) -> None:
+    """LVQ1: `rules.AttractOrRepel`."""
+    for j in range(len(h)):
+        h[j] = pull[j] = 0.0
+    h[winner] = 1.0
+    pull[winner] = -1.0 if delta[winner] > 0 else 1.0
+
+
+@jit
 def _margin_pulls(d: Array, delta: Array, steepness: float, h: Array, pull: Array) -> None:
     """GLVQ: `rules.RelativeMargin`."""
     right = wrong = -1
@@ -523,6 +532,33 @@ def _adjust(
 
 
 @jit
+def _compare(
+    mover: FlatMover, other: OtherMover | None, V: Array, t: int, step: int, d: Array
+) -> None:
+    """Compare row t of V with each prototype. A label that is missing is at 0 from all."""
+    if other is None:
+        _distances(V, t, mover.Wt, d)
+    else:
+        if step % other.calibrate_every == 0:
+            _calibrate(other)
+        d[:] = 0
+        if not math.isnan(V[t, 0]):
+            _values(other.formulas, V[t], other.W, d)
+
+
+@jit
+def _descend(
+    mover: FlatMover, other: OtherMover | None, V: Array, t: int, h: Array, pull: Array, rate: float
+) -> None:
+    """Move each prototype down the gradient of its dissimilarity to row t of V."""
+    if other is None:
+        _to_step_sizes(mover, h, pull, rate)
+        _move(V, t, mover.Wt, pull)
+    else:
+        _move_other(other, mover, V[t], h, pull, rate)
+
+
+@jit
 def run(
     data: FlatMover,
     labels: FlatMover,
@@ -548,25 +584,14 @@ def run(
     for t in range(len(V)):
         rate, width, gamma = rates[t], widths[t], gammas[t]
 
-        # Compare. With no label, every feature of C[t] is missing and δ is 0.
-        if other_data is None:
-            _distances(V, t, data.Wt, scratch.d)
-        else:
-            if (steps_done + t) % other_data.calibrate_every == 0:
-                _calibrate(other_data)
-            _values(other_data.formulas, V[t], other_data.W, d)
+        # Compare.
+        _compare(data, other_data, V, t, steps_done + t, scratch.d)
         nearest[t] = _least(d)  # (5)
-        if other_data is None and rule.kind == ATTRACT_OR_REPEL:
+        if rule.kind == ATTRACT_OR_REPEL and other_data is None:
             _attract_or_repel(V, C, t, data.Wt, labels.Wt, nearest[t], rate)
             continue
-        if other_labels is not None:
-            if (steps_done + t) % other_labels.calibrate_every == 0:
-                _calibrate(other_labels)
-            delta[:] = 0
-            if not math.isnan(C[t, 0]):
-                _values(other_labels.formulas, C[t], other_labels.W, delta)
-        elif rule.kind != UNSUPERVISED:
-            _distances(C, t, labels.Wt, scratch.delta)
+        if rule.kind != UNSUPERVISED:
+            _compare(labels, other_labels, C, t, steps_done + t, scratch.delta)
         if combines:
             _combine(rule, gamma, d, delta, D)
 
@@ -574,8 +599,7 @@ def run(
         if rule.kind == RELATIVE_MARGIN:
             _margin_pulls(d, delta, rule.steepness, h, pull)
         elif rule.kind == ATTRACT_OR_REPEL:
-            h[:] = pull[:] = 0
-            h[nearest[t]], pull[nearest[t]] = 1, -1 if delta[nearest[t]] > 0 else 1
+            _winner_pulls(nearest[t], delta, h, pull)
         else:
             if neighborhood.kind == BY_RANK:
                 _by_rank(D, width, scratch.bucket_starts, k, spare, h)  # (2) and (13)
@@ -593,17 +617,9 @@ def run(
             _pulls(rule, gamma, d, delta, h, pull, label_pull)
 
         # Move.
-        if other_data is None:
-            _to_step_sizes(data, h, pull, rate)
-            _move(V, t, data.Wt, pull)  # (14)
-        else:
-            _move_other(other_data, data, V[t], h, pull, rate)
+        _descend(data, other_data, V, t, h, pull, rate)  # (14)
         if learns_labels and not math.isnan(C[t, 0]):
-            if other_labels is None:
-                _to_step_sizes(labels, h, label_pull, rate)
-                _move(C, t, labels.Wt, label_pull)  # (15)
-            else:
-                _move_other(other_labels, labels, C[t], h, label_pull, rate)
+            _descend(labels, other_labels, C, t, h, label_pull, rate)  # (15)
 
 
 # The same kernels for many rows at once, as predictions and the batch solver need them.
