@@ -49,6 +49,48 @@ def test_each_row_is_answered_and_an_empty_one_gets_no_class(season):
     assert len(season.to_label) == 10 and rows.loc[season.to_label.index, "species"].isna().all()
 
 
+@pytest.mark.parametrize("blank", ["", ",,", "  ", "xlsx"])
+def test_blank_rows_keep_their_place(blank, tmp_path):
+    rows = [[f"s{n}", n % 2 + n / 100, "ab"[n % 2]] for n in range(20)]
+    rows = [[], *rows[:5], [], [], *rows[5:]]
+    lines = [["A title"], [], ["id", "x", "class"], *rows]
+    if blank == "xlsx":
+        book, file = openpyxl.Workbook(), tmp_path / "my.xlsx"
+        for line in lines:
+            book.active.append(line)
+        book.save(file)
+    else:
+        file = tmp_path / "my.csv"
+        file.write_text(
+            "".join((",".join(map(str, line)) or blank) + "\n" for line in lines) + "\n"
+        )
+    with pytest.warns(UserWarning, match="title"):
+        learned = vqlib.analyze(file, **QUICK)
+        applied = vqlib.analyze(file, "class", model=learned.model)
+        assert len(vqlib.read_table(file)[0]) == 20
+    for result in (learned, applied):
+        predicted = result.predictions[["id", "predicted"]].fillna("").to_numpy().tolist()
+        assert predicted == [row[::2] or ["", ""] for row in rows]
+        assert list(result.predictions.query("note == 'empty' and gaps == 1").index) == [1, 7, 8]
+        assert "has 23 rows" in str(result) and "3 empty rows" in str(result)
+
+
+def test_a_last_row_with_nothing_in_it_is_a_row(season, penguins, tmp_path):
+    file = written(penguins.head(3).reindex(range(4)), tmp_path)
+    predictions = vqlib.analyze(file, model=season.model).predictions
+    assert predictions["predicted"].isna().tolist() == [False, False, False, True]
+
+
+def test_the_summary_says_how_to_take_the_other_reading(tmp_path):
+    rng, rows = np.random.RandomState(0), np.arange(120)
+    table = pd.DataFrame({"x": rng.randn(120), "state": np.take(list("ABCDEF"), rows % 6)})
+    file = written(table.assign(kind=(rows % 2 == 0) ^ (rows < 3)), tmp_path)
+    assert "pass group='state'" in str(vqlib.analyze(file, **QUICK))
+    file = written(table.assign(kind=rows % 2 == 0), tmp_path)
+    assert "pass keep='state'" in str(vqlib.analyze(file, **QUICK))
+    assert vqlib.analyze(file, keep="state", **QUICK).accuracy == 100
+
+
 def test_the_saved_model_takes_the_next_season(season, penguins, tmp_path):
     model = season.save(tmp_path) / "model.npz"
     later = penguins[penguins["year"] == 2008]

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from vqlib.analysis.replicates import as_groups, find_marks, find_twins
+from vqlib.analysis.replicates import find_marks
+from vqlib.analysis.signs import are_shared, as_groups
+from vqlib.analysis.twins import find_twins, joined
 from vqlib.classifier.columns import MAX_CATEGORIES
 from vqlib.core import Array
 from vqlib.tables.roles import MIN_IDENTIFIERS, find_column, sounds_like_identifier
@@ -31,7 +33,7 @@ def choose_features(
     ignore: Sequence[str] = (),
     keep: Sequence[str] = (),
 ) -> Features:
-    """Sort the columns of a table whose rows are numbered from 0. `analyze` has the parameters."""
+    """Sort the columns of a table. `analyze` has the parameters."""
     names = list(table.columns)
 
     def named(columns: Any) -> list[str]:
@@ -57,7 +59,11 @@ def choose_features(
     X = table[[name for name in names if not reasons[name]]]
     if X.columns.empty:
         raise ValueError(f"No column is left as a feature: {reasons}. Name some in keep=.")
-    groups = as_groups(table[marked_by]) if marked_by else find_twins(X, y) if group else None
+    groups = as_groups(table[marked_by]) if marked_by else None
+    # A name that repeats here and there does not show that the other rows have no replicates.
+    is_open = group == "auto" and (groups is None or not are_shared(groups))
+    if is_open and (twins := find_twins(X, y)) is not None:
+        groups = twins if groups is None else joined(groups, twins)
     return Features(X, groups, marked_by, {name: why for name, why in reasons.items() if why})
 
 

@@ -1,8 +1,6 @@
-"""Open the user's files, and find a folder in which nothing will be overwritten."""
+"""Open the user's files."""
 
 import os
-from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,14 +9,16 @@ import pandas as pd
 from vqlib.classifier.prototype_classifier import PrototypeClassifier
 from vqlib.models.labels import read_labels
 from vqlib.storage import load
-from vqlib.tables.reader import read_table
+from vqlib.tables.reader import read_rows
+from vqlib.tables.source import check_cells
 
 File = str | os.PathLike[str]
 
 
 class Table(NamedTuple):
     name: str
-    rows: pd.DataFrame  # numbered from 0, with every column: identifiers first, the label last
+    rows: pd.DataFrame  # by their place, from 0, with identifiers first and the label last
+    n_rows: int  # blank rows too, which keep their place and are not in `rows`
     identifiers: list[str]
     y: pd.Series  # NaN where there is no label. It has no name if there is no such column
 
@@ -32,15 +32,16 @@ def existing(path: File) -> Path:
 
 def read(path: File, label: Any, unlabeled: Any, **options: Any) -> Table:
     file = existing(path)
-    X, given = read_table(file, label=label, **options)
+    X, given, places, n_rows = read_rows(file, label=label, **options)
+    check_cells(n_rows * X.shape[1])  # the predictions will have the blank rows, too
     identifiers = [name for name in X.index.names if name is not None]
-    rows = X.reset_index(drop=not identifiers)
+    rows = X.reset_index(drop=not identifiers).set_axis(places)
     if given is None:
-        return Table(file.name, rows, identifiers, pd.Series(None, rows.index, dtype=object))
-    rows[given.name] = y = given.reset_index(drop=True)
+        return Table(file.name, rows, n_rows, identifiers, pd.Series(None, places, dtype=object))
+    rows[given.name] = y = given.set_axis(places)
     if y.notna().any():
         y = y.where(read_labels(y, unlabeled).codes >= 0)
-    return Table(file.name, rows, identifiers, y)
+    return Table(file.name, rows, n_rows, identifiers, y)
 
 
 def open_model(model: Any) -> PrototypeClassifier:
@@ -51,13 +52,3 @@ def open_model(model: Any) -> PrototypeClassifier:
             f"model.npz of an earlier run. Use this {type(opened).__name__} through its predict."
         )
     return opened
-
-
-def free_folder(folder: File, names: Sequence[str]) -> Path:
-    """`folder`, or else the first of folder-2, folder-3, ... that has no file of these names."""
-    first = free = Path(folder).expanduser().resolve()
-    numbers = count(2)
-    while any(os.path.lexists(free / name) for name in names):
-        free = first.with_name(f"{first.name}-{next(numbers)}")
-    free.mkdir(parents=True, exist_ok=True)
-    return free

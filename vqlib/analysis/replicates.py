@@ -1,28 +1,25 @@
-"""Find the rows that come from one specimen. Tested on each other, they would pass on noise."""
+"""Find the column that says which specimen a row is from. Replicates would pass on noise.
+
+Specimens leave three signs in a column: the rows of each keep to one class; within the class they
+are alike in the other columns; and the values are given out, as serial numbers are. A real feature
+often shows one sign: a state may all but fix the class, a sex makes rows alike, and days are
+numbered. So a column marks specimens if it shows two, or if it is named as an identifier.
+"""
 
 import re
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from sklearn.neighbors import NearestNeighbors
-from sklearn.preprocessing import scale
 
-from vqlib.classifier.specimens import copies
+from vqlib.analysis import signs
+from vqlib.analysis.signs import MOSTLY, agreement, as_groups, company, is_number, likeness, means
 from vqlib.core import Array
+from vqlib.tables.roles import MIN_IDENTIFIERS
 
 CREATURE = r"(?i)(animal|mouse|rat|fish|bird|plant|donor|individual|person)([\W_]?(no|nr|number))?"
-MIN_GROUPS = 6  # three animals in each of two classes; fewer values are a feature's
-MAX_SHARE = 0.25  # of the rows in one group; a feature's commonest value often has more
-SMALL = 12  # rows: more are seldom replicates unless they keep to one class
-PURE = 0.8  # agreement on the class beyond chance, from 0 to 1; leaves room for a few slips
-MOSTLY = 0.75
-MIN_MEASUREMENTS = 2  # along a single one, rows are close by coincidence
-JUMP = 3  # a row's twins are this many times nearer than any other row
-MAX_TWINS = 30  # looked for around each row
-MAX_PROBES = 1000  # rows whose neighbors are looked up to estimate a share
+SLIGHT, HALF = 0.1, 0.5  # like MOSTLY, strengths of a sign: chance gives 0, and the most is 1
+MAX_COMPARED = 100  # columns: so many show a likeness, and all of a spectrum would take long
 
 
 class Replicates(NamedTuple):
@@ -37,171 +34,118 @@ def find_marks(
 ) -> Replicates:
     """Which of the candidate columns say what specimen a row is from."""
     classes = pd.factorize(y)[0]
-    pure: list[str] = []
-    mixed: list[str] = []
-    for name, column in candidates.items():
-        if column.dtype.kind == "f" and (column.dropna() % 1 != 0).any():
-            continue
-        others = measured.drop(columns=name, errors="ignore")
-        is_identifier = name in identifiers or _numbers_creatures(str(name), column)
-        if _marks_specimens(column, is_identifier, classes, others):
-            (pure if _agreement(as_groups(column), classes) >= PURE else mixed).append(name)
-    if not pure + mixed:
+    columns = {name: column for name, column in candidates.items() if _may_mark(column)}
+    named = [n for n in columns if n in identifiers or _numbers_creatures(columns[n])]
+    measured = measured.iloc[:, :: 1 + measured.shape[1] // MAX_COMPARED]
+    points = signs.as_points(measured)
+
+    def marks(name: str, rows: Array | slice = slice(None)) -> bool:
+        if name in named:
+            return _joins_a_class(as_groups(columns[name]), classes)
+        others = points[rows][:, measured.columns != name]
+        return _shows_two_signs(columns[name].iloc[rows], classes[rows], others, len(columns))
+
+    groups = {name: as_groups(columns[name]) for name in filter(marks, columns)}
+    if not groups:
         return Replicates(None, [])
+    kept = {name: agreement(groups[name], classes) for name in groups}
+    # An animal's age repeats with the animal, too. It names nothing, and stays a feature.
+    names = [n for n in groups if n in named or _are_names(columns[n])]
 
-    # An animal's age repeats with the animal, too. It has fewer values, and stays a feature.
-    names = [n for n in pure + mixed if n in identifiers or _is_given_out(candidates[n], classes)]
-    finest = max(
-        pure or mixed, key=lambda n: (n in identifiers, n in names, candidates[n].nunique())
-    )
-    around = [n for n in names if n in [*pure, *identifiers] and _holds(candidates, n, finest)]
-    column = min([finest, *around], key=lambda n: candidates[n].nunique())  # a patient's visits
-    return Replicates(column, [column, *(n for n in names if n in pure)])
+    def rank(n: str) -> tuple[float, ...]:
+        is_shared = signs.are_shared(groups[n])
+        return kept[n] >= MOSTLY, n in names, is_shared, n in named, kept[n], groups[n].max()
+
+    column = max(groups, key=rank)
+    for outer in sorted(groups, key=lambda n: -groups[n].max()):  # from visits out to patients
+        if (outer in named or kept[outer] >= HALF) and _is_around(groups[outer], groups[column]):
+            one_each = np.unique(groups[column], return_index=True)[1]
+            if outer in names or marks(outer, one_each):
+                column = outer
+    return Replicates(column, [column, *(n for n in names if kept[n] >= HALF)])
 
 
-def _numbers_creatures(name: str, column: pd.Series) -> bool:
-    """An `animal` of 1, 2, 3 or m1, m2, m3 names individuals. One of cat and dog is a feature."""
-    is_numbered = column.dropna().astype(str).str.contains(r"\d").all()
-    return bool(re.fullmatch(CREATURE, name) and is_numbered)
-
-
-def _marks_specimens(
-    column: pd.Series, is_identifier: bool, classes: Array, measured: pd.DataFrame
-) -> bool:
-    groups = as_groups(column)
-    is_pure = _agreement(groups, classes) >= PURE
-    if is_identifier:
-        if not _joins_a_class(groups, classes):  # as a sample number that restarts in each class
-            return False
-        if is_pure:
-            return column.nunique() > classes.max() + 1  # else it is the class by another name
-        return column.nunique() >= MIN_GROUPS or _are_twins(groups, classes, measured)
-    if not _are_many(groups, classes):
+def _shows_two_signs(column: pd.Series, classes: Array, points: Array, n_tried: int) -> bool:
+    """Only labeled rows can give a class away, so the first two signs are judged in them."""
+    known = (classes >= 0) & column.notna().to_numpy()
+    groups, classes, points = column[known].factorize(sort=True)[0], classes[known], points[known]
+    if len(set(classes)) < 2 or not company(groups).any():
         return False
-    if is_pure and _is_given_out(column, classes):
+    if is_number(column) and not _may_be_numbering(column):
+        return False
+    kept = signs.sure_agreement(groups, classes, n_tried)
+    alike = likeness(groups, classes, points, n_tried, less_trend=is_number(column))
+    are_many = column.nunique() >= MIN_IDENTIFIERS
+
+    if kept >= MOSTLY and alike > 0:
         return True
-    return (is_pure or _are_small(groups, classes)) and _are_twins(groups, classes, measured)
+    if kept >= HALF and len(set(groups)) >= 2 * len(set(classes)):
+        if alike >= HALF:  # makes up for some wrong labels
+            return True
+        has_trend = likeness(groups, classes, points, n_tried) > 0
+        if _are_given_out(column, kept, has_trend, signs.class_jumps(groups, classes)):
+            return True
+
+    # The groups cross the classes: animals numbered anew in each, or subjects who change class.
+    if points.shape[1] < 2:  # along a single measurement, rows are alike by coincidence
+        return False
+    if not (signs.is_serial(column) or signs.counts_from_1(column)):
+        return are_many and alike >= MOSTLY  # near copies need no second sign
+    if not are_many:  # doses 1 to 3 do the same in each class, and animals 1 to 3 do not
+        shared = means(points - means(points, classes)[classes], groups)[groups]
+        alike = likeness(groups, classes, points - shared, n_tried, less_trend=is_number(column))
+    return alike >= SLIGHT
 
 
-def as_groups(column: pd.Series) -> Array:
-    """A number from 0 for each value. A blank is a group of its own."""
-    codes = pd.factorize(column)[0]
-    return pd.factorize(np.where(codes < 0, -1 - np.arange(len(codes)), codes))[0]
-
-
-def find_twins(X: pd.DataFrame, y: pd.Series) -> Array | None:
-    """Groups that no column marks: tight clumps that keep to one class, or else exact copies."""
-    classes, numbers = pd.factorize(y)[0], X.select_dtypes("number")
-    measured = numbers.loc[:, numbers.nunique() >= MIN_GROUPS]
-    if measured.shape[1] >= MIN_MEASUREMENTS and len(X) >= 2 * MIN_GROUPS:
-        points = _points(measured)
-        if _twins_of(points, _probes(len(X)))[1].any(axis=1).mean() >= MOSTLY:
-            near, is_twin = _twins_of(points, np.arange(len(X)))
-            ends = np.nonzero(is_twin)[0], near[is_twin]
-            links = coo_array((np.ones(is_twin.sum()), ends), shape=(len(X), len(X)))
-            clumps = connected_components(links, directed=False)[1]
-            if _are_many(clumps, classes) and _agreement(clumps, classes) >= MOSTLY:
-                return clumps
-    values = np.column_stack([pd.factorize(column)[0] for _, column in X.items()])
-    same = np.unique(values, axis=0, return_inverse=True)[1].ravel()
-    is_copied = np.isin(same, same[copies(values, classes)])
-    return as_groups(pd.Series(same).where(is_copied)) if is_copied.any() else None
-
-
-def _n_pairs(*keys: Array) -> int:
-    """The pairs of rows that agree in all keys."""
-    return int(_company(*keys).sum() // 2)
-
-
-def _company(*keys: Array) -> Array:
-    """For each row, how many others agree with it in all keys."""
-    return pd.Series(keys[0]).groupby(list(keys)).transform("size").to_numpy() - 1
+def _are_given_out(column: pd.Series, kept: float, has_trend: bool, jumps: bool) -> bool:
+    """Whether values that keep to one class are names. A good feature keeps to one, too."""
+    is_serial = signs.is_serial(column)
+    if not is_number(column):  # a name has no exceptions, as a state has
+        return is_serial or _is_creature(column) or kept == 1
+    if kept == 1 and (is_serial or not signs.are_consecutive(column)):
+        return True
+    if has_trend:  # as a measurement has, by which the file may be sorted
+        return is_serial and signs.counts_from_1(column)
+    is_strict = kept >= (MOSTLY if column.nunique() >= MIN_IDENTIFIERS else 1)
+    return is_serial or (is_strict and (jumps or signs.counts_from_1(column)))
 
 
 def _joins_a_class(groups: Array, classes: Array) -> bool:
-    """Whether a good part of the rows that share a group share it with one of their class."""
-    known = classes >= 0
-    if not _n_pairs(groups[known]):  # only unlabeled rows could be replicates
-        return _n_pairs(groups) > 0
-    in_company = _company(groups[known]) > 0
-    return bool((_company(groups[known], classes[known])[in_company] > 0).mean() > 1 - MOSTLY)
-
-
-def _agreement(groups: Array, classes: Array) -> float:
-    """1 if the labeled rows of each group have one class, and 0 if they agree as by chance."""
+    """Whether an identifier repeats within a class, as a sample number that restarts does not."""
+    if not company(groups[classes >= 0]).any():  # only unlabeled rows could be replicates
+        return bool(company(groups).max() > classes.max() or (np.diff(groups) == 0).any())
     groups, classes = groups[classes >= 0], classes[classes >= 0]
-    if not (n_pairs := _n_pairs(groups)):
-        return 0.0
-    by_chance = _n_pairs(classes) / _n_pairs(np.zeros(len(classes)))
-    return (_n_pairs(groups, classes) / n_pairs - by_chance) / (1 - by_chance)
+    in_company = company(groups) > 0
+    if len(set(groups)) == len(set(classes)) and agreement(groups, classes) >= MOSTLY:
+        return False  # the class by another name
+    return bool((company(groups, classes)[in_company] > 0).mean() > 1 - MOSTLY)
 
 
-def _are_many(groups: Array, classes: Array) -> bool:
-    """Whether most rows have company, in several groups for each class, none of them dominant."""
-    n_cells = len(set(zip(groups[classes >= 0], classes[classes >= 0], strict=True)))
-    return bool(
-        n_cells >= max(MIN_GROUPS, 2 * (classes.max() + 1))
-        and (_company(groups) > 0).mean() >= MOSTLY
-        and np.bincount(groups).max() <= MAX_SHARE * len(groups)
-    )
+def _may_mark(column: pd.Series) -> bool:
+    has_fractions = is_number(column) and (column.dropna() % 1 != 0).any()
+    return not has_fractions and 1 < column.nunique() < column.count()
 
 
-def _are_small(groups: Array, classes: Array) -> bool:
-    return bool(np.median(_company(groups, classes)) < SMALL)
+def _may_be_numbering(numbers: pd.Series) -> bool:
+    """Scattered numbers with a few ties are a measurement, in a file with some copied rows."""
+    return signs.are_consecutive(numbers) or signs.are_shared(as_groups(numbers))
 
 
-def _is_given_out(column: pd.Series, classes: Array) -> bool:
-    """Whether the values are names. A good measurement in whole numbers keeps to one class, too.
+def _is_creature(column: pd.Series) -> bool:
+    return bool(re.fullmatch(CREATURE, str(column.name)))
 
-    But its equal values are scattered over the file, some are commoner than others, and the next
-    value up has the same class.
-    """
-    if column.dtype.kind not in "iuf":
+
+def _numbers_creatures(column: pd.Series) -> bool:
+    """An `animal` of 1, 2, 3 or m1, m2, m3 names individuals. One of cat and dog may not."""
+    return _is_creature(column) and (is_number(column) or signs.is_serial(column))
+
+
+def _are_names(column: pd.Series) -> bool:
+    if not is_number(column) or signs.counts_from_1(column):
         return True
-    values = column.dropna()
-    n_runs = 1 + np.count_nonzero(np.diff(values))
-    usual_size = values.value_counts().value_counts(normalize=True).iloc[0]
-    if values.nunique() >= MOSTLY * n_runs or usual_size >= MOSTLY:
-        return True
-    in_order = pd.Series(classes)[classes >= 0].groupby(column).first().to_numpy()
-    next_agrees = (in_order[1:] == in_order[:-1]).sum() / max(len(in_order) - 1, 1)
-    return bool(_agreement(as_groups(column), classes) >= PURE and next_agrees < MOSTLY)
+    steps = np.diff(np.unique(column.dropna()))
+    return (steps == 1).mean() >= MOSTLY and signs.is_serial(column)
 
 
-def _holds(table: pd.DataFrame, outer: str, inner: str) -> bool:
-    groups = as_groups(table[inner])
-    return _n_pairs(groups, as_groups(table[outer])) == _n_pairs(groups)
-
-
-def _are_twins(groups: Array, classes: Array, measured: pd.DataFrame) -> bool:
-    """Whether a row's nearest neighbor is mostly of its own group, and of no other class."""
-    if measured.shape[1] < MIN_MEASUREMENTS:
-        return False
-    rows = _probes(len(groups))
-    rows = rows[_company(groups)[rows] > 0]
-    nearest = _neighbors(_points(measured), rows, 1)[1][:, 0]
-    ours, theirs = classes[rows], classes[nearest]
-    agree = (ours == theirs) | (ours < 0) | (theirs < 0)
-    return bool(((groups[rows] == groups[nearest]) & agree).mean() >= MOSTLY)
-
-
-def _probes(n_rows: int) -> Array:
-    return np.random.RandomState(0).permutation(n_rows)[:MAX_PROBES]
-
-
-def _points(measured: pd.DataFrame) -> Array:
-    return np.nan_to_num(scale(measured.rank().to_numpy()))  # ranks, so that no outlier rules
-
-
-def _neighbors(points: Array, rows: Array, n: int) -> tuple[Array, Array]:
-    """The distances and positions of the `n` nearest other rows."""
-    distances, near = NearestNeighbors().fit(points).kneighbors(points[rows], n + 1)
-    others = np.argsort(near == rows[:, None], axis=1, kind="stable")[:, :n]
-    return np.take_along_axis(distances, others, 1), np.take_along_axis(near, others, 1)
-
-
-def _twins_of(points: Array, rows: Array) -> tuple[Array, Array]:
-    """Each row's neighbors, and which of them come before the last jump in distance."""
-    distances, near = _neighbors(points, rows, min(MAX_TWINS, int(MAX_SHARE * len(points))))
-    jumps = distances[:, 1:] > JUMP * distances[:, :-1]
-    return near[:, :-1], np.logical_or.accumulate(jumps[:, ::-1], axis=1)[:, ::-1]
+def _is_around(outer: Array, inner: Array) -> bool:
+    return bool(outer.max() < inner.max() and (company(inner, outer) == company(inner)).all())

@@ -1,6 +1,8 @@
 """What `analyze` found, as tables and as files."""
 
+import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +10,10 @@ import pandas as pd
 
 from vqlib.analysis import page, summary, trust
 from vqlib.analysis.features import Features
-from vqlib.analysis.files import File, Table, free_folder
+from vqlib.analysis.files import File, Table
 from vqlib.analysis.methods import OURS
 from vqlib.classifier.prototype_classifier import PrototypeClassifier
+from vqlib.runner.folders import new_folder
 from vqlib.storage import save
 from vqlib.tables.spreadsheets import fits_a_sheet, write_rows
 
@@ -23,7 +26,7 @@ FILES = ("report.html", "predictions.csv", "predictions.xlsx", "model.npz", "sum
 class Analysis:
     """What `analyze` returns. Print it for a few plain lines.
 
-    In its tables of rows, `row` counts the rows of data from 1.
+    In its tables of rows, `row` counts from 1 below the header, and blank rows count.
 
     Attributes
     ----------
@@ -57,7 +60,8 @@ class Analysis:
 
         A labeled row that was learned from also has what was predicted while it was held out.
         """
-        added = self.answers
+        added = self.answers.reindex(range(self.table.n_rows))
+        added["gaps"] = added["gaps"].fillna(self.features.X.shape[1]).astype(int)
         if not self.is_applied:
             added = added.join(self.held_out[["predicted", "confidence"]].add_prefix("held_out_"))
         notes = {
@@ -70,7 +74,7 @@ class Analysis:
         for text, rows in notes.items():
             note[rows] += f", {text}"
         added = added.round(DECIMALS).assign(note=note.str.removeprefix(", "))
-        return _counted_from_1(_beside(self.table.rows, added))
+        return _counted_from_1(_beside(self.table.rows.reindex(added.index), added))
 
     @property
     def set_aside(self) -> dict[str, str]:
@@ -93,7 +97,7 @@ class Analysis:
         order = [*aside, *relevance.sort_values(ascending=False, kind="stable").index]
         return pd.DataFrame(roles).loc[order].rename_axis("column")
 
-    @property
+    @cached_property
     def held_out(self) -> pd.DataFrame:
         """For each labeled row, by position: its label, and what it was given while held out."""
         ours = self.trials[self.trials["method"] == OURS]
@@ -127,8 +131,8 @@ class Analysis:
     @property
     def specimens(self) -> pd.Series:
         """A number for each row, which its replicates share."""
-        groups = self.features.groups
-        return pd.Series(np.arange(len(self.answers)) if groups is None else groups)
+        groups, rows = self.features.groups, self.answers.index
+        return pd.Series(np.arange(len(rows)) if groups is None else groups, rows)
 
     @property
     def suspects(self) -> pd.DataFrame:
@@ -160,7 +164,10 @@ class Analysis:
         Path
             The folder that was used.
         """
-        folder, rows = free_folder(folder, FILES), self.predictions
+        folder, rows = Path(folder).expanduser().resolve(), self.predictions
+        if any(os.path.lexists(folder / name) for name in FILES):
+            folder = new_folder(folder.parent, folder.name, first=2)
+        folder.mkdir(parents=True, exist_ok=True)
         save(self.model, folder / "model.npz")
         write_rows(rows, folder / "predictions.csv")
         if fits_a_sheet(rows):

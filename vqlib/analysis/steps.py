@@ -1,6 +1,6 @@
 """Read a file, choose its features, judge the classifier on held-out rows, and answer each row."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from vqlib.analysis.files import File, Table
 from vqlib.analysis.methods import OURS, with_rivals
 from vqlib.analysis.result import Analysis
 from vqlib.classifier import suggest_rows
+from vqlib.classifier.columns import positions
 from vqlib.classifier.prototype_classifier import MAX_PROTOTYPES, PrototypeClassifier
 from vqlib.core.limits import check_count
 from vqlib.experiments.sweeps import sweep
@@ -139,11 +140,11 @@ def _check_classes(y: pd.Series) -> None:
 def _apply(
     model: PrototypeClassifier, path: File, label: Any, unlabeled: Any, seed: int, reading: dict
 ) -> Analysis:
-    table = files.read(path, None, unlabeled, **reading)
-    is_there = fold(label) in map(fold, table.rows) if isinstance(label, str) else label != -1
-    if is_there:  # a guess at the column could score the model against anything
-        table = files.read(path, label, unlabeled, **reading)
-        table = table._replace(y=_respelled(table.y, model.classes_))
+    label = None if label == -1 else label  # a guess could score the model against anything
+    table = files.read(path, label, unlabeled, needs_label=False, **reading)
+    if table.y.notna().any():  # as the model spells them: another program writes TRUE for True
+        known = pd.Series(model.classes_).astype(str).reindex(positions(table.y, [*model.classes_]))
+        table = table._replace(y=table.y.where(known.isna().to_numpy(), known.to_numpy()))
     features = _features_for(model, table)
     answers, batch = _answer(model, features.X, table.y, seed)
     held_out = answers.assign(label=table.y, method=OURS, fold=0)
@@ -168,9 +169,6 @@ def _features_for(model: PrototypeClassifier, table: Table) -> Features:
         )
     categories = [model.columns_[k] for k in model.categories_] if model.columns_ else []
     X = pd.DataFrame({name: table.rows[there] for name, there in found.items()})
-    for name, known in zip(categories, model.categories_.values(), strict=True):
-        if name in X:
-            X[name] = _respelled(X[name], known)
     for name in X.columns.difference(categories):
         numbers = pd.to_numeric(X[name], errors="coerce")  # an identifier is read as text
         if (words := X[name][numbers.isna()].dropna()).size:
@@ -181,21 +179,6 @@ def _features_for(model: PrototypeClassifier, table: Table) -> Features:
         X[name] = numbers
     others = [name for name in table.rows if name not in [*found.values(), table.y.name]]
     return Features(X, None, None, dict.fromkeys(others, "not in the model"))
-
-
-def _respelled(column: pd.Series, known: Iterable[Any]) -> pd.Series:
-    """Text as the model spells it: another program writes TRUE for True, or 1.0 for 1."""
-
-    def plain(text: str) -> str:
-        return fold(text).removesuffix(".0")
-
-    known = [str(value) for value in known]
-
-    def respell(value: Any) -> Any:
-        matches = [text for text in known if isinstance(value, str) and plain(text) == plain(value)]
-        return matches[0] if len(matches) == 1 else value  # Aa and AA may both be known
-
-    return column.map({value: respell(value) for value in column.dropna().unique()})
 
 
 def _answer(

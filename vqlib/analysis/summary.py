@@ -3,8 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from vqlib.analysis import trust
 from vqlib.analysis.methods import OURS
+from vqlib.analysis.signs import MOSTLY, agreement, as_groups
+from vqlib.classifier.columns import positions
+from vqlib.models.validation import spelling
 
 MAX_NAMED = 8  # more columns than this are counted
 CLEAR_LEAD = 5  # points of accuracy from which a rival is worth a mention
@@ -13,14 +19,16 @@ CLEAR_LEAD = 5  # points of accuracy from which a rival is worth a mention
 def lines(result: Any) -> Iterator[str]:
     """`result` is an `Analysis`."""
     table, n_classes = result.table, len(result.model.classes_)
-    rows = f"{table.name} has {count(len(table.rows), 'row')}"
+    rows = f"{table.name} has {count(table.n_rows, 'row')}"
     if table.y.name is not None:
         rows += f", {table.y.count():,} with a label in {table.y.name!r}"
     yield f"{rows}. The {'saved ' * result.is_applied}model knows {n_classes} classes."
     if len(new := result.answers["predicted"][table.y.isna()].dropna()):
         yield f"Gave a class to {count(len(new), 'row')} without a label."
     yield from _accuracy(result)
-    yield from _replicates(result)
+    if not result.is_applied:
+        yield from _replicates(result)
+        yield from _telling_categories(result)
     aside = (f"{name!r} ({why})" for name, why in result.set_aside.items())
     used = count(result.features.X.shape[1], "column")
     yield f"Used {used}. Set aside: {_some(aside) or 'none'}."
@@ -29,7 +37,7 @@ def lines(result: Any) -> Iterator[str]:
     remarks = {
         "suspect label": len(result.suspects),
         "novel row": len(result.novel),
-        "empty row": result.answers["predicted"].isna().sum(),
+        "empty row": table.n_rows - result.answers["predicted"].count(),
     }
     if any(remarks.values()):
         yield f"Worth a look: {', '.join(count(n, what) for what, n in remarks.items() if n)}."
@@ -63,24 +71,40 @@ def _accuracy(result: Any) -> Iterator[str]:
 
 def _replicates(result: Any) -> Iterator[str]:
     if result.features.groups is None:
-        if not result.is_applied:
-            yield "Replicates: none found. If rows share a specimen, name its column in group=."
+        yield "Replicates: none found. If rows share a specimen, name its column in group=."
         return
     column, sizes = result.features.marked_by, result.specimens.value_counts()
     which = f"with the same {column!r}" if column else "that are copies, or nearly so,"
+    if column and len(sizes) <= as_groups(result.table.rows[column]).max():
+        which += ", or that are copies,"
     repeated = sizes[sizes > 1]
     extent = f"{count(repeated.sum(), 'row')} in {count(len(repeated), 'group')}"
     yield f"Replicates: rows {which} were held out together ({extent})."
     if column in result.set_aside:
-        yield f"If {column!r} is a feature instead, pass keep={column!r}."
+        yield (
+            f"So the accuracy is for a new {column!r}. If it is a feature, whose values will come "
+            f"up again, pass keep={column!r}."
+        )
+
+
+def _telling_categories(result: Any) -> Iterator[str]:
+    """The data cannot tell a state that all but fixes the class from a name with wrong labels."""
+    classes = pd.factorize(result.table.y)[0]
+    for name, column in result.features.X.select_dtypes(exclude="number").items():
+        if name != result.features.marked_by and agreement(as_groups(column), classes) >= MOSTLY:
+            yield (
+                f"{name!r} alone all but gives the class. If it names specimens, pass "
+                f"group={name!r}; if it was filled in from the class, pass ignore={name!r}."
+            )
+            return
 
 
 def _new_categories(result: Any) -> Iterator[str]:
     model, X, new = result.model, result.features.X, []
     for k, known in model.categories_.items():
         if (name := model.columns_[k]) in X:
-            spelled = X[name].dropna().astype(str).str.removesuffix(".0")
-            unknown = set(spelled) - {str(category).removesuffix(".0") for category in known}
+            given = X[name].dropna()
+            unknown = {spelling(cell) for cell in given[np.isnan(positions(given, known))]}
             new += [f"{value!r} in {name!r}" for value in sorted(unknown)]
     if new:
         yield f"New to the model, and so taken as blank: {_some(new)}."

@@ -67,10 +67,10 @@ def copy(
     return kept
 
 
-def new_folder(parent: Path, name: str) -> Path:
+def new_folder(parent: Path, name: str, first: int = 1) -> Path:
     """Create the first of name-1, name-2, ... that does not exist."""
-    parent.mkdir(exist_ok=True)
-    numbers = itertools.count(1)
+    parent.mkdir(parents=True, exist_ok=True)
+    numbers = itertools.count(first)
     while True:
         folder = parent / f"{name}-{next(numbers)}"
         with contextlib.suppress(FileExistsError):

@@ -26,8 +26,10 @@ def read_delimited(text: str, separator: str = "") -> Source:
         quotes_text = bool(re.search(r"\d", re.sub(r'"[^"]*"', "", text[:SAMPLE_CHARACTERS])))
         bare = rf'("[^"]*")|(?<=[{between}\n])NA(?![^{between}\n])'
         text = re.sub(bare, lambda found: found[1] or '""', text)
-    rows = collect(enumerate(_split(text, separator, strict=True), start=1))
-    return Source(rows, separator=separator, has_own_marks=quotes_text)
+    records = list(_split(text, separator, strict=True))
+    n_rows = max((number for number, row in enumerate(records, 1) if len(row) > 1), default=0)
+    rows = collect(enumerate(records, start=1))
+    return Source(rows, separator=separator, has_own_marks=quotes_text, n_rows=n_rows)
 
 
 def _find_separator(sample: str) -> str:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -50,6 +50,13 @@ class Plan:
     numbers: list[int]  # of the features
     words: list[int]  # the other features, and then the label
     categories: list[int]  # of the words, those that repeat, and the label
+
+
+class Reading(NamedTuple):
+    X: pd.DataFrame
+    y: pd.Series | None
+    places: np.ndarray  # of their rows among the table's, from 0
+    n_rows: int  # of the table, with the blank ones that X leaves out
 
 
 def read_table(
@@ -123,6 +130,36 @@ def read_table(
     >>> X.to_dict(), y.tolist()
     ({'Length': {'007': 5.1, '008': nan}}, ['setosa', nan])
     """
+    X, y, *_ = read_rows(
+        path,
+        label=label,
+        id=id,
+        missing=missing,
+        header=header,
+        sheet=sheet,
+        text=text,
+        decimal=decimal,
+        encoding=encoding,
+        check_rows=check_rows,
+    )
+    return X, y
+
+
+def read_rows(
+    path: str | os.PathLike[str],
+    *,
+    label: Column | None = -1,
+    needs_label: bool = True,
+    id: Column | Sequence[Column] | None = "auto",
+    missing: Mark | Sequence[Mark] | None = None,
+    header: Header = "auto",
+    sheet: str | int | None = None,
+    text: Column | Sequence[Column] = (),
+    decimal: Literal[".", ","] | None = None,
+    encoding: str | None = None,
+    check_rows: bool = True,
+) -> Reading:
+    """As `read_table`, and where each row stands. Without `needs_label`, a name may be absent."""
     file = Path(path).expanduser()
     marks = None if missing is None else [str(mark) for mark in _listed(missing)]
     ids = None if isinstance(id, str) and id == "auto" else _listed(id)
@@ -131,6 +168,8 @@ def read_table(
             raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
         content = _open(file, sheet, encoding)
         table, skipped = _lay_out(content, header, [label, *(ids or [])])
+        if not needs_label and isinstance(label, str) and fold(label) not in map(fold, table.names):
+            label = None
         verbatim = {find_column(column, table.names) for column in _listed(text)}
         table.body.erase(table.body.holds(marks or []))
         _check_formulas(table, marks, verbatim)
@@ -142,8 +181,8 @@ def read_table(
     except ValueError as error:
         raise ValueError(f"Cannot read {file.name}. {error}") from None
     if skipped:
-        warnings.warn(f"{file.name}: left out as a title or footnote: {skipped}.", stacklevel=2)
-    return _as_pandas(table, plan, numbers)
+        warnings.warn(f"{file.name}: left out as a title or footnote: {skipped}.", stacklevel=3)
+    return Reading(*_as_pandas(table, plan, numbers), *_places(table))
 
 
 def _listed(given: Any) -> list[Any]:
@@ -260,6 +299,16 @@ def _clean_words(table: Table, plan: Plan, marks: Marks, verbatim: set[int]) -> 
             columns.check_no_doubtful_mark(body[:, j], table.names[j])
         if j not in verbatim and not is_declared[j]:
             columns.check_spellings(body[:, j], table.names[j])
+
+
+def _places(table: Table) -> tuple[np.ndarray, int]:
+    """Blank rows count from the header on, as in a spreadsheet, but not those before a footnote."""
+    content, numbers = table.content, table.body.row[:, 0]
+    if content.attributes:  # such formats have comments and blank lines that are no rows
+        return np.arange(len(numbers)), len(numbers)
+    above = max((number for number in content.rows if number < numbers[0]), default=0)
+    last = numbers[-1] if numbers[-1] < max(content.rows) else max(numbers[-1], content.n_rows)
+    return numbers - above - 1, int(last - above)
 
 
 def _as_pandas(

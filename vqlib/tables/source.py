@@ -38,6 +38,7 @@ class Source:
     has_own_marks: bool = False  # for missing cells, so that any NA or None that is left is a word
     is_exact: bool = False  # its text is to be taken letter for letter
     errors: dict[str, str] = field(default_factory=dict)  # of formulas, and where each first stands
+    n_rows: int = 0  # up to the last one with separators, which may hold nothing else
 
 
 def check_size(count: int, limit: int, unit: str) -> None:

@@ -6,11 +6,6 @@ import pandas as pd
 from vqlib.experiments.chapters import your_data
 
 
-def test_each_run_gets_a_new_folder(tmp_path):
-    names = [your_data.new_folder(tmp_path).name for _ in range(2)]
-    assert names == ["your_data-1", "your_data-2"]
-
-
 def test_a_class_name_is_not_drawn_as_a_formula():
     names = ["$a_$", "b"]
     fig, ax = plt.subplots()

@@ -2,7 +2,6 @@
 
 import math
 import tempfile
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -31,14 +30,6 @@ def example_file() -> Path:
     file = Path(tempfile.mkdtemp(prefix="vqlib-"), "example.csv")
     glass.to_csv(file, index=False)
     return file
-
-
-def new_folder(runs: Path) -> Path:
-    """The first of your_data-1, your_data-2, ... that does not exist yet."""
-    folders = (runs / f"your_data-{number}" for number in count(1))
-    folder = next(folder for folder in folders if not folder.exists())
-    folder.mkdir(parents=True)
-    return folder
 
 
 def fit_map(result: Analysis, seed: int) -> tuple[FSSOM, Array, pd.Series]:
