@@ -68,6 +68,14 @@ def test_a_stream_of_tiny_chunks_is_about_as_good_as_a_fit(model, size):
     assert list(streamed.feature_names_in_) == list(X) and not hasattr(streamed, "first_rows_")
 
 
+def test_a_first_chunk_of_a_row_for_each_node_does_not_fix_the_map():
+    som, rows = vqlib.SOM(vqlib.grid(4, 4), **QUICK), X[:160].to_numpy()  # sorted by cultivar
+    for chunk in np.split(rows, 10):
+        som.partial_fit(chunk)
+    np.testing.assert_array_equal(som.prototypes_, clone(som).fit(rows).prototypes_)
+    assert som.n_partial_steps_ == 0 and not hasattr(som, "first_rows_")
+
+
 @every_model
 def test_the_first_call_is_a_fit_and_a_fit_forgets_the_stream(model):
     streamed, fitted = clone(model).partial_fit(X), clone(model).fit(X)

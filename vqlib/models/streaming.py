@@ -41,8 +41,8 @@ class OnlineQuantizer(Quantizer):
         The rows are shuffled. A rate that ends at 0 is read at 98% of its schedule. A learned
         dissimilarity, `learning_curve_` and `snapshots_` stay as `fit` left them. `y` is ignored.
 
-        On an unfitted model this is `fit`. Fewer rows than prototypes cannot unfold a map: the
-        model then keeps them in `first_rows_`, and later calls fit anew until it has ten for each.
+        On an unfitted model this is `fit`. Small steps cannot mend a map of too few rows: until it
+        has ten for each prototype, the model keeps them in `first_rows_`, and later calls fit anew.
         """
         with np.errstate(under="ignore"):
             if self.__sklearn_is_fitted__():
@@ -55,7 +55,7 @@ class OnlineQuantizer(Quantizer):
         rows = self.fit(X)._read_queries(X)
         if self.n_steps == 0:  # the start was given, and `fit` has learned nothing
             self._go_on(rows)
-        elif len(rows) < len(self.prototypes_):
+        elif len(rows) < FIRST_ROWS * len(self.prototypes_):
             self.first_rows_ = np.array(rows, dtype=float)
 
     def _go_on(self, X: Array) -> None:
@@ -69,6 +69,7 @@ class OnlineQuantizer(Quantizer):
         if are_enough or len(rows).bit_length() > n_before.bit_length():
             fitted = vars(clone(self).fit(rows))  # a copy, or the columns would lose their names
             self.__dict__.update({name: fitted[name] for name in fitted if name.endswith("_")})
+            self.n_partial_steps_ = 0
         else:
             self._take_steps(X)
         self.first_rows_ = rows
