@@ -70,7 +70,15 @@ def test_categories_and_marks_of_gaps_stay_as_shares():
 
 
 @pytest.mark.filterwarnings("ignore:When `set_output`")
-@pytest.mark.parametrize("step", [pre.Normalizer(), pre.FunctionTransformer(np.log)])
+@pytest.mark.parametrize(
+    "step",
+    [
+        pre.Normalizer(),
+        pre.FunctionTransformer(np.log),
+        pre.OrdinalEncoder(),
+        pre.KBinsDiscretizer(3, encode="ordinal", strategy="uniform"),
+    ],
+)
 def test_a_step_without_an_inverse_is_named(step):
     found = codebook_of_rows(X, step, pre.StandardScaler())
     assert list(found) == [f"{name} (after {type(step).__name__})" for name in NAMES]

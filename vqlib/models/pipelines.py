@@ -167,6 +167,8 @@ def _undo_by_column(step: Any, W: Array, before: list[str]) -> tuple[Array, list
 
 def _inverse(step: Any, W: Array, names: list[str]) -> Array | None:
     """What `inverse_transform` gives, if that is numbers and can be trusted."""
+    if hasattr(step, "categories_") or hasattr(step, "bin_edges_"):
+        return None  # a prototype lies between the codes, and 1.99 would be read as code 1
     if getattr(step, "func", None) is not None and step.inverse_func is None:
         return None  # such a FunctionTransformer would hand W back as it is
     rows = pd.DataFrame(W, columns=names) if hasattr(step, "feature_names_in_") else W
