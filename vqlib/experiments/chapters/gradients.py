@@ -5,9 +5,9 @@ ranking, right or wrong. The report's claim is about the places where ranks swap
 integrated here over a continuous density, piece by piece between those places.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -18,11 +18,11 @@ from vqlib.core import Array
 from vqlib.core.limits import check_choice, check_count, check_number
 from vqlib.core.neighborhoods import ByRank, OnMap
 from vqlib.core.rules import AddedLabelCost, Product, Pulls, Weigh
-from vqlib.core.topologies import grid
 
 PARTS = ("prototypes", "labels")
 NODES, NODE_WEIGHTS = np.polynomial.legendre.leggauss(16)  # exact for polynomials up to degree 31
 REACH = 0.05  # 2σ_g² of continuous FLNG: g spans about the gap between four prototypes on [0, 1]
+STEP = 1e-6  # of a central difference: small for its own error, and large for that of rounding
 BETA_FACTOR = 105  # 1/B(3, 5), which makes v²(1 − v)⁴ a density
 # The remainders are integrated on an even grid: a point for each width of the sigmoid, and these.
 MORE_POINTS, MAX_POINTS = 1000, 300_000
@@ -98,7 +98,8 @@ class GradientCheck:
     @property
     def kernel(self) -> Array:
         """FSSOM's neighborhoods, one row for each winner."""
-        return OnMap(grid(1, len(self.W)).distances).kernel(self.lam)
+        nodes = np.arange(len(self.W), dtype=float)
+        return OnMap(abs(nodes[:, None] - nodes)).kernel(self.lam)
 
     @staticmethod
     def density(v: Array) -> Array:
@@ -171,8 +172,11 @@ class GradientCheck:
         pulls = self.pulls(method, points.V, points.C)
         return self._chain_rule(points, pulls.data, 0 if pulls.label is None else pulls.label)
 
-    def slope(self, cost: Callable[[Self], float], step: float = 1e-6) -> list[Array]:
-        """∂E/∂W and ∂E/∂Y by central differences of `cost`, a function of a `GradientCheck`."""
+    def slope(self, cost: Callable[[Self], Any], step: float = STEP) -> list[Array]:
+        """∂E/∂W and ∂E/∂Y by central differences of `cost`, a function of a `GradientCheck`.
+
+        If that gives a list of costs, their slopes lie along a last axis.
+        """
         check_number("step", step, zero=False)
         slopes = []
         for name, at in (("W", self.W), ("Y", self.Y)):
@@ -181,15 +185,27 @@ class GradientCheck:
                 [cost(replace(self, **{name: at + sign * nudge})) for nudge in nudges]
                 for sign in (1, -1)
             )
-            slopes.append(np.subtract(up, down).reshape(at.shape) / (2 * step))
+            rises = np.subtract(up, down)
+            slopes.append(rises.reshape(at.shape + rises.shape[1:]) / (2 * step))
         return slopes
 
-    def errors(self, method: Method, points: Points | None = None, step: float = 1e-6) -> Array:
+    def errors(self, method: Method, points: Points | None = None, step: float = STEP) -> Array:
         """‖gradient − slope‖ / ‖slope‖, for the prototypes and for the labels."""
-        slopes = self.slope(lambda moved: moved.cost(method, points), step)
-        pairs = zip(self.gradient(method, points), slopes, strict=True)
-        norm = np.linalg.norm
-        return np.array([norm(a - b) and norm(a - b) / norm(b) for a, b in pairs])
+        return self._errors([method], points, step)[0]
+
+    def _errors(self, methods: Sequence[Method], points: Points | None, step: float) -> Array:
+        """A row for each method. They share the quadratures, which take most of the time."""
+
+        def costs(moved: Self) -> list[float]:
+            shared = points or moved.quadrature()
+            return [moved.cost(method, shared) for method in methods]
+
+        by_W, by_Y = self.slope(costs, step)
+        errors, norm = [], np.linalg.norm
+        for k, method in enumerate(methods):
+            pairs = zip(self.gradient(method, points), (by_W[..., k], by_Y[..., k]), strict=True)
+            errors.append([norm(a - b) and norm(a - b) / norm(b) for a, b in pairs])
+        return np.array(errors)
 
     def remainders(self, tau: float, ranked_by: str = "D") -> tuple[list[Array], list[Array]]:
         """R₁ and R₂ of section 2.3, each for W and for Y, with Θ a sigmoid of width `tau`."""
@@ -303,11 +319,15 @@ def gradient_errors(
     >>> len(errors), bool(errors.error.max() < 1e-7)
     (4, True)
     """
-    rows = []
-    for method in methods:
-        for seed in range(check_count("n_configurations", n_configurations, 1)):
-            check = GradientCheck.random(seed)
-            points = None if n_samples is None else check.sample(n_samples, seed)
-            errors = zip(PARTS, check.errors(method, points), strict=True)
-            rows += [(method, seed, part, error) for part, error in errors]
+    methods, by_seed = list(methods), []
+    for seed in range(check_count("n_configurations", n_configurations, 1)):
+        check = GradientCheck.random(seed)
+        points = None if n_samples is None else check.sample(n_samples, seed)
+        by_seed.append(check._errors(methods, points, STEP))
+    rows = [
+        (method, seed, part, error)
+        for k, method in enumerate(methods)
+        for seed, errors in enumerate(by_seed)
+        for part, error in zip(PARTS, errors[k], strict=True)
+    ]
     return pd.DataFrame(rows, columns=["method", "seed", "part", "error"])
