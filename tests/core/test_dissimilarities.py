@@ -228,3 +228,26 @@ def test_given_weights_are_kept_and_the_callers_object_is_left_alone():
 def test_bad_dissimilarities(d, cause):
     with pytest.raises(ValueError, match=cause):
         vqlib.NeuralGas(3, dissimilarity=d).fit(SKEWED)
+
+
+def test_named_weights_in_another_order_than_the_columns_are_refused():
+    X = vqlib.datasets.load("iris")[0]
+    for kind, weights in [(D.ScaledEuclidean, X.var()), (D.QuadraticForm, X.cov())]:
+        vqlib.NeuralGas(4, dissimilarity=kind(weights), n_steps=10).fit(X)
+        with pytest.raises(ValueError, match="same order"):
+            vqlib.NeuralGas(4, dissimilarity=kind(weights), n_steps=10).fit(X.iloc[:, ::-1])
+
+
+def test_prototypes_of_the_wrong_width_are_an_error():
+    gas = vqlib.NeuralGas(4, dissimilarity="manhattan", n_steps=10).fit(SKEWED)
+    gas.prototypes_ = gas.prototypes_[:, :3]
+    with pytest.raises(ValueError, match="4 features"):
+        gas.predict(SKEWED)
+
+
+@pytest.mark.parametrize("backend", ["auto", "numpy"])
+@pytest.mark.parametrize("name", ["scaled_euclidean", "quadratic_form", "functional_relevance"])
+def test_divergence_with_learned_weights_is_reported_in_words(name, backend):
+    model = vqlib.FSNG(5, dissimilarity=name, step="paper", learning_rate=1, backend=backend)
+    with pytest.raises(ValueError, match="Training diverged"):
+        model.set_params(random_state=0).fit(100 * SKEWED, LABELS)

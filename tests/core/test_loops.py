@@ -11,6 +11,7 @@ import vqlib
 from vqlib.core import blocks, compiled, kernels, loop
 from vqlib.core.dissimilarities import BY_NAME
 from vqlib.core.neighborhoods import ByRank
+from vqlib.core.topologies import Topology
 
 MAP = vqlib.grid(3, 4, hexagonal=True)
 MODELS = [
@@ -148,6 +149,17 @@ def test_the_two_loops_agree_on_a_large_heskes_grid(hexagonal, toroidal, monkeyp
     grid = vqlib.grid(14, 17, hexagonal=hexagonal, toroidal=toroidal)
     assert_loops_agree(vqlib.FSSOM(grid), *data(7))
     assert grids[0] is not None
+
+
+def test_a_large_heskes_grid_with_distances_of_its_own_keeps_them():
+    class CityBlocks(Topology):
+        @property
+        def distances(self):
+            return np.abs(self.positions[:, None] - self.positions).sum(axis=2)
+
+    grid = vqlib.grid(15, 15)
+    som = vqlib.SOM(CityBlocks("grid", grid.edges, grid.positions), winner="heskes", radius=(3, 1))
+    assert_loops_agree(som, *data(8), n_steps=100)
 
 
 def test_the_two_loops_agree_on_a_large_gas():

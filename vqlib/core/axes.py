@@ -22,8 +22,8 @@ class Axes(NamedTuple):
 
 
 def axes_of(topology: Topology) -> Axes | None:
-    """The axes of a grid. A tree or a graph has none."""
-    if not topology.is_grid:
+    """The axes of a grid. A tree or a graph has none, and a subclass may measure otherwise."""
+    if type(topology) is not Topology or not topology.is_grid:
         return None
     columns, across = _along(topology, 0)
     rows, down = _along(topology, 1)

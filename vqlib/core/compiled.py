@@ -200,6 +200,8 @@ def squared_distances(V: Array, W: Array) -> Array:
 
 def other_dissimilarities(dissimilarity: Dissimilarity, V: Array, W: Array) -> Array:
     """The same for any other that is built in."""
+    if V.shape[1] != W.shape[1]:  # a compiled formula cannot raise the error itself
+        raise ValueError(f"The rows have {V.shape[1]} features, but the prototypes {W.shape[1]}.")
     d = np.empty((len(V), len(W)))
     formulas = compile_formulas(dissimilarity, W.shape[1])
     kernels.values_of_rows(formulas, as_float64(V), as_float64(W), d)

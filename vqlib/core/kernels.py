@@ -1,8 +1,9 @@
 """The compiled loop: `run`, at the end, takes the steps of `loop.run` with the kernels above it.
 
 Prototypes are stored transposed, so that each inner loop runs across them. That vectorizes without
-`fastmath` and keeps the order of every sum, so results do not depend on the processor. The kernels
-share a file because Numba's cache does not notice edits in another.
+`fastmath` and keeps the order of every sum, so results do not depend on the processor. (With another
+dissimilarity they may, in the last digits.) The kernels share a file because Numba's cache does not
+notice edits in another.
 """
 
 import math
@@ -307,12 +308,12 @@ def _blur(grid: FlatGrid, D: Array, sums: Array) -> None:
 
 
 @jit
-def _build_grid(grid: FlatGrid, radius: float) -> None:
+def _build_grid(grid: FlatGrid, radius: float, ones: Array) -> None:
     """What `_build_kernel` is to any other map."""
     _gaussians(grid.axes.across, radius, grid.across)
     _gaussians(grid.axes.down, radius, grid.down)
-    grid.totals[:] = 1
-    _blur(grid, grid.totals, grid.totals)
+    ones[:] = 1
+    _blur(grid, ones, grid.totals)
 
 
 @jit
@@ -446,8 +447,7 @@ def move_point(V: Array, rates: Array, w: Array) -> None:
 @jit_with_arrays
 def _values(formulas: Formulas, v: Array, W: Array, d: Array) -> None:
     """`Dissimilarity.value`."""
-    for j, value in enumerate(formulas.value(formulas.parameters, v, W)):
-        d[j] = value
+    _copy(formulas.value(formulas.parameters, v, W), d)
 
 
 @jit_with_arrays
@@ -491,9 +491,8 @@ def _move_other(
     formulas, pulled = other.formulas, np.nonzero(pull)[0]
     before, pulls = np.empty((len(pulled), len(v))), np.empty(len(pulled))
     for i, j in enumerate(pulled):
+        _copy(other.W[j], before[i])
         pulls[i] = pull[j]
-        for k in range(len(v)):
-            before[i, k] = other.W[j, k]
     if len(other.scatter):
         scatter = formulas.scatter(v, before, pulls)
         for row in range(len(scatter)):
@@ -501,18 +500,26 @@ def _move_other(
                 other.scatter[row, k] += scatter[row, k]
 
     _to_step_sizes(mover, h, pull, rate)
-    shift = formulas.gradient(formulas.parameters, v, before)
+    a = pull  # which now holds the step sizes
+    gradient, after = formulas.gradient(formulas.parameters, v, before), np.empty(before.shape)
     per_spread = 1 / other.spread
     for i, j in enumerate(pulled):
-        share = -pull[j] / 2  # "paper": without the 2 of the squared Euclidean's gradient
+        share = a[j] / 2  # "paper": without the 2 of the squared Euclidean's gradient
         if mover.step != PAPER:
-            share = _adjust(-pull[j], shift[i], v, before[i], other.stretch[j], per_spread)
+            share = _adjust(a[j], gradient[i], v, before[i], other.stretch[j], per_spread)
         for k in range(len(v)):
-            shift[i, k] = before[i, k] + share * shift[i, k]
-    moved = formulas.confine(formulas.parameters, shift, before)
+            after[i, k] = before[i, k] - share * gradient[i, k]  # (6), (14) and (15)
+
+    after = formulas.confine(formulas.parameters, after, before)
     for i, j in enumerate(pulled):
-        for k in range(len(v)):
-            other.W[j, k] = moved[i, k]
+        _copy(after[i], other.W[j])
+
+
+@jit
+def _copy(source: Array, target: Array) -> None:
+    """`target[:] = source`, which Numba is slow to compile and to run."""
+    for k in range(len(source)):
+        target[k] = source[k]
 
 
 @jit
@@ -607,7 +614,7 @@ def run(
                 _around(distances, _least(D) if combines else nearest[t], width, is_bubble, k, h)
             elif grid is not None:
                 if t == 0 or width != widths[t - 1]:
-                    _build_grid(grid, width)
+                    _build_grid(grid, width, spare)
                 _around(distances, _heskes_winner_on_grid(grid, D, spare), width, is_bubble, k, h)
                 _scale_to_sum_of_1(h)
             else:

@@ -4,12 +4,13 @@ import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.random import RandomState
 from sklearn.base import is_classifier
 
 from vqlib.core import Array, starts
 from vqlib.core.blocks import take
-from vqlib.core.dissimilarities import Dissimilarity, as_dissimilarity
+from vqlib.core.dissimilarities import Dissimilarity, QuadraticForm, ScaledEuclidean, as_dissimilarity
 from vqlib.core.limits import MAX_PROTOTYPES, MAX_STORED_NUMBERS, check_choice, check_count
 from vqlib.core.loop import Mover
 from vqlib.core.neighborhoods import Shape, bubble, gaussian
@@ -39,9 +40,18 @@ def read_data(model: Any, X: Any, dissimilarity: Any) -> Data:
     """Check X, and note its columns on the model, as scikit-learn asks."""
     d = as_dissimilarity("dissimilarity", dissimilarity)
     X = read_features(model, X, d, fitting=True)
+    _check_weights_order(d, column_names(model))
     sample = take(X, starts.sample_of(np.arange(len(X)), SAMPLE_ROWS))
     sample = starts.filled(sample, starts.column_means(X, sample))
     return Data(X, sample, column_names(model), d)
+
+
+def _check_weights_order(d: Dissimilarity, names: Array | None) -> None:
+    """Weights are used by position, so those that have names must be in the columns' order."""
+    if isinstance(d, ScaledEuclidean) and isinstance(d.relevances, pd.Series):
+        check_same_columns(d.relevances.to_frame().T, names, "relevances")
+    if isinstance(d, QuadraticForm):
+        check_same_columns(d.matrix, names, "matrix")
 
 
 def read_plan(model: Any) -> Plan:
