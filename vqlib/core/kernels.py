@@ -1,9 +1,9 @@
 """The compiled loop: `run`, at the end, takes the steps of `loop.run` with the kernels above it.
 
 Prototypes are stored transposed, so that each inner loop runs across them. That vectorizes without
-`fastmath` and keeps the order of every sum, so results do not depend on the processor. (With another
-dissimilarity they may, in the last digits.) The kernels share a file because Numba's cache does not
-notice edits in another.
+`fastmath` and keeps the order of every sum, so results do not depend on the processor. (With
+another dissimilarity they may, in the last digits.) The kernels share a file because Numba's cache
+does not notice edits in another.
 """
 
 import math

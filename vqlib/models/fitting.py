@@ -10,7 +10,12 @@ from sklearn.base import is_classifier
 
 from vqlib.core import Array, starts
 from vqlib.core.blocks import take
-from vqlib.core.dissimilarities import Dissimilarity, QuadraticForm, ScaledEuclidean, as_dissimilarity
+from vqlib.core.dissimilarities import (
+    Dissimilarity,
+    QuadraticForm,
+    ScaledEuclidean,
+    as_dissimilarity,
+)
 from vqlib.core.limits import MAX_PROTOTYPES, MAX_STORED_NUMBERS, check_choice, check_count
 from vqlib.core.loop import Mover
 from vqlib.core.neighborhoods import Shape, bubble, gaussian

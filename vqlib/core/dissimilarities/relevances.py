@@ -216,7 +216,8 @@ class QuadraticForm(Dissimilarity):
             self._scatter += self.scatter(v, W, pull).reshape(self._scatter.shape)
 
     def adapt(self) -> None:
-        if self._scatter is not None and self._scatter.any():
+        # If the scatter has overflowed, so have the prototypes, and training will report that.
+        if self._scatter is not None and self._scatter.any() and np.isfinite(self._scatter).all():
             damping = DAMPING * self._scatter[1].diagonal().mean() * np.eye(len(self.matrix))
             signed, sizes = self._omega @ (self._scatter + damping) @ self._omega.T
             slopes, axes = np.linalg.eigh(signed)
