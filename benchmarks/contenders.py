@@ -47,6 +47,14 @@ def kmeans(job: Job, X: Any, y: Any, W: Any) -> Any:
     return KMeans(len(W), init=W, n_init=1, max_iter=1).fit(W).predict(X)
 
 
+def faiss(job: Job, X: Any, y: Any, W: Any) -> Any:
+    from faiss import IndexFlatL2
+
+    index = IndexFlatL2(X.shape[1])
+    index.add(W.astype("f"))
+    return index.search(X.astype("f"), 1)[1]
+
+
 def minisom(job: Job, X: Any, y: Any, W: Any) -> Any:
     from minisom import MiniSom
 
@@ -76,20 +84,32 @@ def somoclu(job: Job, X: Any, y: Any, W: Any) -> Any:
     return som.codebook
 
 
+CONTENDERS = {
+    "vqlib": vqlib_,
+    "our NumPy loop": numpy_loop,
+    "KMeans.predict": kmeans,
+    "faiss": faiss,
+    "MiniSom": minisom,
+    "xpysom": xpysom,
+    "somoclu": somoclu,
+}
+
+
 def peak_megabytes() -> float:
     return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
 
 if __name__ == "__main__":
-    contender, folder = globals()[sys.argv[1]], Path(sys.argv[2])
+    contender, folder = CONTENDERS[sys.argv[1]], Path(sys.argv[2])
     job = json.loads((folder / "job.json").read_text())
     X, W = (np.fromfile(folder / name).reshape(-1, job["features"]) for name in "XW")
     y = np.fromfile(folder / "y").astype(int)
     contender(job | {"steps": 100}, X[:3000], y[:3000], W)  # warm up
+    clock = time.process_time if job["threads"] == 1 else time.perf_counter
     times: list[float] = []
     while sum(times) < 4 and len(times) < 15:
-        start = time.perf_counter()
+        start = clock()
         result = contender(job, X, y, W)
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     print(min(times), peak_megabytes())
     np.asarray(result, dtype=float).tofile(folder / "result")

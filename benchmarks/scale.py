@@ -1,21 +1,19 @@
-"""Time and memory on many rows, in a fresh process: scale.py MODEL SOLVER ROWS [STEPS]"""
+"""How time and memory grow with the rows. `scale_fit.py` makes each fit."""
 
 import sys
-import time
 
-import numpy as np
-from contenders import peak_megabytes
+from common import HERE, header, measure, row
 
-import vqlib
 
-name, solver, n_rows = sys.argv[1], sys.argv[2], int(sys.argv[3])
-rng = np.random.default_rng(0)
-X, y = rng.standard_normal((n_rows, 64)), rng.integers(10, size=n_rows)
-X[np.arange(n_rows), y] += 4
-
-size = vqlib.grid(16, 16) if name == "SOM" else 256
-length = {"max_iter": 10} if solver == "batch" else {"n_steps": int(sys.argv[-1])}
-model = getattr(vqlib, name)(size, solver=solver, **length)
-start = time.perf_counter()
-model.fit(X, y).predict(X)
-print(time.perf_counter() - start, peak_megabytes() - X.nbytes / 1e6)
+def report() -> None:
+    header(
+        "model", "solver", "100,000 rows, s", "1,000,000 rows, s", "growth", "MB beyond the data"
+    )
+    for model in ("SOM", "NeuralGas", "FSNG"):
+        for solver in ("online", "batch"):
+            command = sys.executable, HERE / "scale_fit.py", model, solver
+            (few, _), (many, memory) = (measure(*command, n, threads=2) for n in (10**5, 10**6))
+            row(model, solver, f"{few:.2f}", f"{many:.1f}", f"{many / few:.1f}", round(memory))
+    command = sys.executable, HERE / "scale_fit.py", "SOM", "online", 10**5
+    few, many = (measure(*command, steps)[1] for steps in (10**5, 10**7))
+    print(f"\nMB beyond the data with 100,000 and 10,000,000 steps: {few:.0f} and {many:.0f}.")
