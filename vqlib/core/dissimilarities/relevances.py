@@ -218,10 +218,11 @@ class QuadraticForm(Dissimilarity):
     def adapt(self) -> None:
         # If the scatter has overflowed, so have the prototypes, and training will report that.
         if self._scatter is not None and self._scatter.any() and np.isfinite(self._scatter).all():
-            damping = DAMPING * self._scatter[1].diagonal().mean() * np.eye(len(self.matrix))
-            signed, sizes = self._omega @ (self._scatter + damping) @ self._omega.T
-            slopes, axes = np.linalg.eigh(signed)
-            factors = _factors(slopes, sizes.diagonal().mean(), len(slopes))
+            n = len(self.matrix)
+            signed, sizes = self._scatter + DAMPING * self._scatter[1].trace() / n * np.eye(n)
+            slopes, axes = np.linalg.eigh(self._omega @ signed @ self._omega.T)
+            typical = np.vdot(self.matrix, sizes) / len(slopes)  # the mean slope without signs
+            factors = _factors(slopes, typical, len(slopes))
             self._omega = axes * np.sqrt(factors) @ axes.T @ self._omega
             self.matrix = self._omega.T @ self._omega
             self._scatter[:] = 0
