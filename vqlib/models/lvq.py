@@ -140,6 +140,9 @@ class GLVQ(Classifier):
     With d⁺ to the nearest prototype of the sample's class and d⁻ to the nearest of any other, a
     sample costs 1/(1 + exp(−steepness·μ)), where μ = (d⁺ − d⁻)/(d⁺ + d⁻).
 
+    With `dissimilarity="scaled_euclidean"` it also learns a relevance for each feature, and is
+    known as GRLVQ. With `"quadratic_form"` it learns a matrix, and is known as GMLVQ.
+
     Parameters
     ----------
     n_prototypes : int, default=64
@@ -190,6 +193,9 @@ class GLVQ(Classifier):
     >>> X, y = vqlib.datasets.load("iris")
     >>> vqlib.GLVQ(n_prototypes=9, random_state=0).fit(X, y).score(X, y) > 0.9
     True
+    >>> gmlvq = vqlib.GLVQ(3, dissimilarity="quadratic_form", random_state=0).fit(X, y)
+    >>> gmlvq.score(X, y) > 0.97, gmlvq.dissimilarity_.matrix.shape
+    (True, (4, 4))
     """
 
     n_prototypes: int = 64
