@@ -69,6 +69,14 @@ def test_glvq_weighs_what_separates_and_not_what_is_tight_or_constant(name):
     assert model.score(X, y) > 0.9 and weights.argmax() == 0 and weights[-1] == 0
 
 
+def test_gmlvq_finds_a_narrow_direction_among_correlated_features():
+    rng, y = np.random.RandomState(0), np.arange(1000) % 2
+    X = rng.randn(1000, 1) + 0.03 * rng.randn(1000, 6)
+    X[:, 0] += 0.12 * y  # the best border is right for 97%
+    model = vqlib.GLVQ(2, dissimilarity="quadratic_form", random_state=0).fit(X[:500], y[:500])
+    assert model.score(X[500:], y[500:]) > 0.93
+
+
 def test_every_dissimilarity_has_a_name():
     assert {kind.__name__ for kind in BY_NAME.values()} == set(D.__all__) - {"Dissimilarity"}
 

@@ -18,6 +18,9 @@ from vqlib.core.limits import check_count
 
 RATE = 0.2  # of the weights' logarithms, at each update
 DAMPING = 0.1  # the share of the mean scatter added to each feature's, so that none takes all
+# Pulls that repel cancel most of a matrix's damping, but not this share of the scatter without
+# signs. More would hide the narrow directions in which correlated features tell classes apart.
+LEAST_DAMPING = 0.01
 MAX_SLOPE = 3  # in typical slopes: an outlier then changes a weight by a factor of 2 at most
 MAX_BUMPS = 10_000  # their table has a column for each, and a row for each feature
 ROUNDING = 1e-9  # of a matrix's largest entry: an asymmetry or eigenvalue that counts as 0
@@ -219,7 +222,9 @@ class QuadraticForm(Dissimilarity):
         # If the scatter has overflowed, so have the prototypes, and training will report that.
         if self._scatter is not None and self._scatter.any() and np.isfinite(self._scatter).all():
             n = len(self.matrix)
-            signed, sizes = self._scatter + DAMPING * self._scatter[1].trace() / n * np.eye(n)
+            net, total = self._scatter.trace(axis1=1, axis2=2)
+            damping = max(DAMPING * net, LEAST_DAMPING * total)
+            signed, sizes = self._scatter + damping / n * np.eye(n)
             slopes, axes = np.linalg.eigh(self._omega @ signed @ self._omega.T)
             typical = np.vdot(self.matrix, sizes) / len(slopes)  # the mean slope without signs
             factors = _factors(slopes, typical, len(slopes))
