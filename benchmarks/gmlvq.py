@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 
 import vqlib
 
-N_FOLDS = 5
+N_FOLDS = 3
 PER_CLASS = (1, 3)  # prototypes
 BUNDLED = ("iris", "wine", "glass", "wdbc")
 # The R package of each, and a table with the label in its last column.
