@@ -1,20 +1,30 @@
-"""The limit on BLAS's threads is lifted when its last holder leaves, whoever came first."""
+"""Calls that overlap, on any threads and in any order, leave BLAS's threads as they were."""
 
-from threadpoolctl import threadpool_info, threadpool_limits
+import subprocess
+import sys
 
-from vqlib.core.blocks import map_blocks, one_blas_thread
-
+# In a process of its own, since threadpoolctl remembers which thread last set the count.
+SCRIPT = """
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+from threadpoolctl import threadpool_info
+from vqlib.core.blocks import one_blas_thread
 
 def counts():
     return {info["num_threads"] for info in threadpool_info() if info["user_api"] == "blas"}
 
+before, threads = counts(), [ThreadPoolExecutor(1), ThreadPoolExecutor(1)]
+for comes, goes in product([(0, 1), (1, 0)], repeat=2):
+    calls = [one_blas_thread(), one_blas_thread()]
+    for k in comes:
+        assert threads[k].submit(calls[k].__enter__).result() == min(before)
+        assert counts() == {1}
+    for k in goes:
+        threads[k].submit(calls[k].__exit__, None, None, None).result()
+    assert counts() == before
+"""
 
-def test_calls_that_overlap_leave_blas_as_it_was():
-    with threadpool_limits(2):
-        before = counts()
-        first = map_blocks(lambda rows: rows, 1, 1)
-        next(first)
-        with one_blas_thread():
-            list(first)  # the first to come is the first to go, as happens on two threads
-            assert 1 in counts()
-        assert counts() == before
+
+def test_calls_that_overlap_leave_blas_as_it_was(monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    subprocess.run([sys.executable, "-c", SCRIPT], check=True)

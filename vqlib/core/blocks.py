@@ -3,9 +3,9 @@
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import joblib
 import numpy as np
@@ -44,33 +44,35 @@ def _blas() -> ThreadpoolController:
 
 
 class _SharedLimit:
-    """BLAS's thread count belongs to the whole process, so callers on all threads share one limit.
+    """BLAS's thread count belongs to the whole process, so one caller at a time limits it.
 
     If each saved and restored the count, one that started during another's turn would restore 1.
+    Nor can the last to leave restore it: threadpoolctl heeds only the thread that set it.
     """
 
     lock = threading.Lock()
-    n_callers = 0
-    allowed = 1  # the count before the first of them came
-    limiter: Any = None
+    is_set = False
+    allowed = 1  # the count before it was set
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[int]:
-    """Hold BLAS to one thread, and give the number that it had."""
-    with _SharedLimit.lock:
-        if _SharedLimit.n_callers == 0:
-            counts = [library["num_threads"] for library in _blas().info()]
-            _SharedLimit.allowed = min(counts, default=0) or joblib.cpu_count()
-            _SharedLimit.limiter = _blas().limit(limits=1)
-        _SharedLimit.n_callers += 1
-    try:
-        yield _SharedLimit.allowed
-    finally:
+    """Hold BLAS to one thread, unless another caller does, and give the number that it had."""
+    with ExitStack() as limit:
         with _SharedLimit.lock:
-            _SharedLimit.n_callers -= 1
-            if _SharedLimit.n_callers == 0:
-                _SharedLimit.limiter.restore_original_limits()
+            is_ours = not _SharedLimit.is_set
+            if is_ours:
+                counts = [library["num_threads"] for library in _blas().info()]
+                _SharedLimit.allowed = min(counts, default=0) or joblib.cpu_count()
+                limit.enter_context(_blas().limit(limits=1))
+                _SharedLimit.is_set = True
+        try:
+            yield _SharedLimit.allowed
+        finally:
+            if is_ours:
+                with _SharedLimit.lock:
+                    limit.close()
+                    _SharedLimit.is_set = False
 
 
 def map_blocks(work: Callable[[slice], Result], n_rows: int, width: int) -> Iterator[Result]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -121,6 +121,9 @@ class Topology:
             and np.array_equal(self.edges, other.edges)
             and np.array_equal(self.positions, other.positions)
         )
+
+    def __sklearn_clone__(self) -> Self:
+        return self  # it cannot change, so a model's clones can share it and its distances
 
     def __hash__(self) -> int:
         return hash((self.kind, self.n_nodes))
