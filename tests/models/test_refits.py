@@ -13,7 +13,7 @@ TESTS = Path(__file__).parents[1]
 X, y, _ = runpy.run_path(str(TESTS / "saved_models" / "write.py"))["data"]()
 STORED = {file.stem: file for file in sorted(TESTS.glob("saved_models/0.1.0/*.npz"))}
 # This one is trained differently since, on purpose.
-STORED["PrototypeClassifier"] = TESTS / "saved_models/0.2.0/PrototypeClassifier.npz"
+STORED["PrototypeClassifier"] = TESTS / "reference/half_labels_PrototypeClassifier.npz"
 LEARNED = (
     "prototypes_",
     "learned_labels_",

@@ -133,11 +133,12 @@ def _holds_categories(name: Any, column: pd.Series) -> bool:
 
 def _commonest(column: pd.Series) -> list[Any]:
     """A category that occurs once says nothing about another row, so an identifier has none."""
-    cells = column.dropna().astype(object)
-    spellings = cells.map(spelling)
-    counts = spellings[spellings != ""].value_counts(sort=False)
-    kept = counts[counts > 1].sort_values(ascending=False, kind="stable")[:MAX_CATEGORIES]
-    first = dict(zip(spellings[::-1], cells[::-1], strict=True))
+    codes, found = pd.factorize(column.dropna().astype(object))
+    spellings = pd.Series([spelling(category) for category in found], dtype=object)
+    counts = pd.Series(np.bincount(codes)).groupby(spellings, sort=False).sum()
+    counts = counts[(counts > 1) & (counts.index != "")]
+    kept = counts.sort_values(ascending=False, kind="stable")[:MAX_CATEGORIES]
+    first = dict(zip(spellings[::-1], found[::-1], strict=True))
     # Anything but text and numbers (an interval from pandas.cut, say) is kept as its spelling.
     return [first[s] if isinstance(first[s], str | int | float) else s for s in sorted(kept.index)]
 

@@ -20,7 +20,8 @@ from vqlib.classifier.geometry import (
 from vqlib.core import Array, votes
 
 GUESSES_PER_CLASS = 10  # labels that all guesses are worth: more would let clusters overrule labels
-EM_ROUNDS = 6  # enough to leave the start, too few to drift far from the labels
+GUESSES_PER_LABEL = 2  # and no more than this for each label: few labels make poor guesses
+EM_ROUNDS = 4  # enough to leave the start, too few to drift far from the labels
 BALANCING_ROUNDS = 10  # scaling the classes unsettles the rows' sums, and the reverse
 PRIOR_LABELS = 10  # until there are more than this, all features count about the same
 LEAST_SEPARATION = 0.02  # a feature that is useless alone may matter with others, so it stays in
@@ -84,7 +85,8 @@ def fit_gaussians(rows: Array, masses: Array, basis: Basis, shrinkage: float) ->
 
 def worth_of_a_guess(Y: Array, U: Array) -> float:
     """In labels."""
-    return min(1, GUESSES_PER_CLASS * Y.shape[1] / max(len(U), 1))
+    total = min(GUESSES_PER_CLASS * Y.shape[1], GUESSES_PER_LABEL * Y.sum())
+    return min(1, total / max(len(U), 1))
 
 
 def balanced(guesses: Array, Y: Array) -> Array:
@@ -92,19 +94,22 @@ def balanced(guesses: Array, Y: Array) -> Array:
 
     Otherwise the class whose mean happens to lie nearest the middle can swallow all the rows.
     """
-    if len(guesses) == 0:
-        return guesses
     guesses = guesses + TINY * (Y.sum(axis=0) > 0)
     target = (guesses.mean(axis=0) + Y.sum(axis=0) / Y.sum()) / 2
+    factors = np.ones(len(target))  # one for each class
     for _ in range(BALANCING_ROUNDS):
-        guesses = votes.shares(guesses * target / (guesses.mean(axis=0) + TINY))
-    return guesses
+        shares = factors * (1 / (guesses @ factors) @ guesses) / len(guesses)
+        factors *= target / (shares + TINY)
+    return votes.shares(guesses * factors)
 
 
-def maximize_expectation(Z: Array, Y: Array, U: Array, basis: Basis, shrinkage: float) -> Gaussians:
+def maximize_expectation(
+    Z: Array, Y: Array, U: Array, basis: Basis, shrinkage: float, balance: bool
+) -> Gaussians:
     """Guess the classes of U from the Gaussians, refit those to the guesses too, and repeat."""
     gaussians, rows = fit_gaussians(Z, Y, basis, shrinkage), np.vstack([Z, U])
     for _ in range(EM_ROUNDS if len(U) else 0):
-        guesses = worth_of_a_guess(Y, U) * balanced(gaussians.probabilities(U), Y)
-        gaussians = fit_gaussians(rows, np.vstack([Y, guesses]), basis, shrinkage)
+        guesses = gaussians.probabilities(U)
+        masses = worth_of_a_guess(Y, U) * (balanced(guesses, Y) if balance else guesses)
+        gaussians = fit_gaussians(rows, np.vstack([Y, masses]), basis, shrinkage)
     return gaussians

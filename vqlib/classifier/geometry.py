@@ -13,7 +13,10 @@ TIE = 1e-8  # far above rounding errors, so that order breaks a tie, the same on
 
 
 def squared_distances(V: Array, W: Array) -> Array:
-    return np.maximum((V * V).sum(axis=1)[:, None] - 2 * V @ W.T + (W * W).sum(axis=1), 0)
+    d = V @ (-2 * W.T)  # the rest is done in place: a fit spends much of its time here
+    d += np.einsum("ij,ij->i", V, V)[:, None]
+    d += np.einsum("ij,ij->i", W, W)
+    return np.maximum(d, 0, out=d)
 
 
 def weighted_means(V: Array, masses: Array) -> Array:
@@ -34,14 +37,18 @@ def k_means(V: Array, mass: Array, k: int, rng: RandomState) -> Array:
     seeds: list[Array] = []
     d = np.ones(len(V))
     for draw in rng.rand(k):
-        odds = np.cumsum(mass * (d + TINY))
-        seeds.append(V[np.searchsorted(odds, draw * odds[-1])])
-        to_seed = ((V - seeds[-1]) ** 2).sum(axis=1)
+        odds = (mass * (d + TINY)).cumsum()
+        seeds.append(V[odds.searchsorted(draw * odds[-1])])
+        offsets = V - seeds[-1]
+        to_seed = np.einsum("ij,ij->i", offsets, offsets)
         d = to_seed if len(seeds) == 1 else np.minimum(d, to_seed)
     W = np.array(seeds)
     for _ in range(K_MEANS_ROUNDS):
         nearest = (squared_distances(V, W) + TIE * np.arange(len(W))).argmin(axis=1)
-        members = np.eye(len(W))[nearest] * mass[:, None]
-        members = members[:, members.any(axis=0)]
-        W = weighted_means(V, members)
+        members = np.zeros((len(V), len(W)))
+        members[np.arange(len(V)), nearest] = mass
+        members = members[:, np.bincount(nearest, mass, len(W)) > 0]
+        W, before = weighted_means(V, members), W
+        if np.array_equal(W, before):
+            break
     return members

@@ -1,10 +1,11 @@
 """Stage 4: place the prototypes, by k-means within each class."""
 
 import numpy as np
+import pandas as pd
 from numpy.random import RandomState
 
 from vqlib.classifier.gaussians import Gaussians
-from vqlib.classifier.geometry import TINY, k_means, squared_distances
+from vqlib.classifier.geometry import TIE, TINY, k_means, squared_distances
 from vqlib.classifier.model import Model
 from vqlib.core import Array
 
@@ -15,9 +16,9 @@ LEAST_UNIT = 1e-3  # of squared distance, for data whose rows all lie on their p
 
 def quotas(totals: Array, most: Array, size: int) -> Array:
     """Prototypes for each class, in proportion to the square root of its mass, up to `most`."""
-    quota = np.minimum(most, 1)
+    quota, totals = np.minimum(most, 1), totals.round(6)
     for _ in range(min(size, most.sum()) - quota.sum()):
-        quota[np.argmax((quota < most) * totals.round(6) / (quota + 0.5) ** 2)] += 1
+        quota[((quota < most) * totals / (quota + 0.5) ** 2).argmax()] += 1
     return quota
 
 
@@ -41,11 +42,12 @@ def place(
 
     # A specimen that makes up the part a of a prototype would be 1/(1 − a) times as far from it,
     # had it been left out. Training on those distances keeps a prototype from vouching for itself.
-    parts = np.zeros((specimens.max() + 1, len(W)))
-    np.add.at(parts, specimens, members + PULL * (masses / (totals + TINY))[:, classes])
-    parts = parts[specimens] / (weights + PULL)
-    is_alone = np.isclose(parts, 1)  # a class's only specimen: without it there is no prototype
-    stretch = np.where(is_alone, 1, (1 - np.minimum(parts, MAX_PART)) ** -2)
+    parts = members + PULL * (masses / (totals + TINY))[:, classes]
+    if len(np.unique(specimens)) < len(specimens):
+        parts = pd.DataFrame(parts).groupby(specimens).transform("sum").to_numpy()
+    parts = parts / (weights + PULL)
+    is_alone = parts > 1 - TIE  # a class's only specimen: without it there is no prototype
+    stretch = np.where(is_alone, 1, 1 / (1 - np.minimum(parts, MAX_PART)) ** 2)
 
     # The metric is scaled so that a row is typically at d = 1 from its nearest prototype.
     nearest = (squared_distances(V, W @ gaussians.A) * stretch).min(axis=1)

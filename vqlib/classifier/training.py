@@ -54,7 +54,7 @@ SHARPENINGS = 2 ** np.linspace(-4, 2, 25)
 FIRMNESS = 3  # held-out labels must gain 1.4 in log loss to double or halve the sharpness
 # The same held-out labels choose the setting, the trust and the sharpness, so they flatter the
 # result. With this many labels the sharpness is halved; with many more, it is left alone.
-DOUBT = 4
+DOUBT = 5
 LEAST_PROBABILITY = 1e-4  # bounds what one wrong label can cost
 
 #: What `train` can do without, so that chapter 12 can measure what each is worth.
@@ -63,6 +63,7 @@ INGREDIENTS = (
     "settings",
     "metric",
     "guesses",
+    "balance",
     "graph",
     "second_graph",
     "leave_one_out",
@@ -114,9 +115,11 @@ class Plan(NamedTuple):
     graph_worth: float = 0.0  # what the graph adds to the worth of a guess, in labels
 
 
-def begin(task: Task) -> Start:
-    basis = choose_basis(task.Z, task.Y, task.U)
-    return Start(task, basis, maximize_expectation(task.Z, task.Y, task.U, basis, task.shrinkage))
+def begin(task: Task, plan: Plan) -> Start:
+    """Stage 2."""
+    basis, balance = choose_basis(task.Z, task.Y, task.U), "balance" not in plan.without
+    gaussians = maximize_expectation(task.Z, task.Y, task.U, basis, task.shrinkage, balance)
+    return Start(task, basis, gaussians)
 
 
 def weigh_graph(task: Task, folds: list[Fold], plan: Plan) -> Plan:
@@ -154,7 +157,7 @@ def _likeliest(guesses: Array) -> Array:
 def fit(start: Start, plan: Plan, haste: int | None) -> Model:
     """Stages 4 and 5, on the labels and the guesses. With no `haste`, there is no descent."""
     task, rng = start.task, RandomState(plan.seed)
-    guesses = balanced(start.gaussians.guess(task.U, task.Y.sum()), task.Y)
+    guesses = start.gaussians.guess(task.U, task.Y.sum())
     if task.influence is not None:
         by_graph = graph.spread(task.influence[-len(task.U) :], task.Y)
         guesses = (1 - plan.trust) * guesses + plan.trust * by_graph
@@ -183,10 +186,10 @@ def calibrate(task: Task, folds: list[Fold], plan: Plan, haste: int | None) -> t
     losses = FIRMNESS * np.log(SHARPENINGS) ** 2
     for start, held in folds:
         model = fit(start, plan, haste)
-        d = model.distances(task.Z[held])
+        d, Y = model.distances(task.Z[held]), task.Y[held]
         for i, factor in enumerate(SHARPENINGS):
             probabilities = model.sharpened(factor).shares(d) @ model.labels
-            losses[i] -= (task.Y[held] * np.log(probabilities + LEAST_PROBABILITY)).sum()
+            losses[i] -= np.vdot(Y, np.log(probabilities + LEAST_PROBABILITY))
     return round(losses.min(), 6), SHARPENINGS[losses.argmin()]
 
 
@@ -215,7 +218,7 @@ def train(X: Array, is_category: Array, sample: Sample, plan: Plan) -> tuple[War
     for width, setting in zip(ranges, SETTINGS, strict=True):
         Z, U = np.vsplit(warped[width], [n])
         task = Task(Z, sample.Y, U, sample.specimens[:n], influence, setting.shrinkage)
-        folds = [Fold(begin(task.keeping(~held)), held) for held in held_out]
+        folds = [Fold(begin(task.keeping(~held), plan), held) for held in held_out]
         trials.append((task, folds))
     # The graph has to beat the Gaussians of every setting.
     plan = min((weigh_graph(*trial, plan) for trial in trials), key=lambda plan: plan.trust)
@@ -229,7 +232,7 @@ def train(X: Array, is_category: Array, sample: Sample, plan: Plan) -> tuple[War
     rival, _ = best_of([0] if "settings" in plan.without else range(len(SETTINGS)), haste=None)
     best, factor = best_of({0, rival}, HASTE)
     task, _ = trials[best]
-    start = begin(task)
+    start = begin(task, plan)
     if plan.trust > 1 / 2 and "second_graph" not in plan.without:
         start = redraw_graph(start)
     model = fit(start, plan, haste=1)
