@@ -133,6 +133,17 @@ def test_a_gap_lowers_the_confidence_if_its_feature_decides(n_features):
     np.testing.assert_allclose(blank, [[0.62, 0.38]], atol=0.12)
 
 
+@pytest.mark.parametrize("n_rows", [80, 600])
+def test_gaps_in_one_class_alone_do_not_mislead(n_rows):
+    rng, labels = np.random.RandomState(0), np.arange(2000) % 2
+    rows = rng.randn(2000, 8)
+    rows[:, 0] += labels  # by which 69% can be right
+    rows[(labels == 0) & (rng.rand(2000) < 0.9), 2:] = np.nan
+    model = fit(rows[:n_rows], labels[:n_rows])
+    accuracy = model.score(rows[n_rows:], labels[n_rows:])
+    assert accuracy > 0.6 and model.predict_proba(rows[n_rows:]).max(axis=1).mean() < accuracy + 0.1
+
+
 def test_an_answer_does_not_depend_on_the_other_rows():
     gaps = X.mask(np.random.RandomState(0).rand(*X.shape) < 0.2)
     model = fit(gaps, y)

@@ -31,7 +31,7 @@ from vqlib.classifier.geometry import TINY
 from vqlib.classifier.model import Model
 from vqlib.classifier.placement import place
 from vqlib.classifier.specimens import Sample
-from vqlib.classifier.warp import Warp, fit_warp
+from vqlib.classifier.warp import Warp, fill_at_random, fit_warp
 from vqlib.core import Array
 
 
@@ -202,7 +202,10 @@ def train(X: Array, is_category: Array, sample: Sample, plan: Plan) -> tuple[War
     warps = {width: fit_warp(X, is_category, width) for width in set(ranges)}
     varies = warps[ranges[0]].varies
     used = varies if varies.any() else ~varies  # the arithmetic needs a column, if only of zeros
-    warped = {width: warp(X[np.r_[:n, guessed]])[:, used] for width, warp in warps.items()}
+    warped = {
+        width: fill_at_random(warp.with_gaps(X[np.r_[:n, guessed]]), warp)[:, used]
+        for width, warp in warps.items()
+    }
 
     influence = None
     if (

@@ -15,6 +15,7 @@ ROUNDING = 1e-13  # of a value: a smaller deviation is a rounding error, not a m
 MANY_ROWS = 20  # among this many, a column in which one row differs is as good as constant
 RIDGE = 0.1  # added to a feature's noise when it predicts another: none is measured exactly
 FILL_ROUNDS = 4  # the covariance needs the gaps filled, and the filling needs the covariance
+FEW_GAPS = 5  # in a column: so few filled values make no pattern that could be learned
 N_DRAWS = 64  # versions of a row with gaps: their mean probability is good to about 0.05
 
 
@@ -87,6 +88,18 @@ def fill(Z: Array, warp: Warp) -> Array:
         factors = np.linalg.solve(precision, (Z[np.ix_(rows, ~gaps)] @ weighted).T)
         Z[np.ix_(rows, gaps)] = (warp.loadings[gaps] @ factors).T
     return Z
+
+
+def fill_at_random(Z: Array, warp: Warp) -> Array:
+    """For training: replace each NaN by one value that it might have.
+
+    Expected values would huddle together. If one class has most of the gaps, it would be known
+    by that huddle, which the versions of a new row with gaps do not show.
+    """
+    filled, is_gappy = fill(Z, warp), np.isnan(Z).sum(axis=0) > FEW_GAPS
+    for rows, gaps, errors in doubts(Z, warp):
+        filled[np.ix_(rows, gaps)] += errors[rows % N_DRAWS] * is_gappy[gaps]
+    return filled
 
 
 def doubts(Z: Array, warp: Warp) -> Iterator[tuple[Array, Array, Array]]:
