@@ -210,9 +210,10 @@ class QuadraticForm(Dissimilarity):
     def scatter(v: Array, W: Array, pull: Array) -> Array:
         """The matrix Σ pull·(v − w)·(v − w)ᵀ, and below it the same without the pulls' signs."""
         x = v - W
-        signed = (x * pull[:, None]).T @ x
-        unsigned = (x * np.abs(pull)[:, None]).T @ x if (pull < 0).any() else signed
-        return np.vstack((signed, unsigned))
+        if (pull < 0).any():
+            return np.hstack((x * pull[:, None], x * np.abs(pull)[:, None])).T @ x
+        scatter = (x * pull[:, None]).T @ x  # the two are the same
+        return np.vstack((scatter, scatter))
 
     def observe(self, v: Array, W: Array, pull: Array) -> None:
         if self._scatter is not None:
