@@ -195,6 +195,12 @@ def test_the_penguins_have_no_replicates(label):
     assert choose_features(penguins.drop(columns=label), penguins[label]).groups is None
 
 
+def test_the_day_of_each_specimen_is_set_aside_as_a_date():
+    X, y = noise(ROWS // 6)
+    table = X.assign(patient_id=ROWS // 6, day=[f"2024-01-{n + 1:02}" for n in ROWS // 6])
+    assert choose_features(table, y).reasons == {"patient_id": "marks replicates", "day": "dates"}
+
+
 def test_a_name_that_repeats_once_hides_no_twins():
     X, y = noise(ROWS // 3, scatter=0.02)
     features = choose_features(X.assign(id=np.where(ROWS == 3, 0, ROWS)), y, ["id"])

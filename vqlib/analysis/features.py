@@ -52,7 +52,7 @@ def choose_features(
         known = [name for name in names if reasons[name] == IDENTIFIER]
         found = find_marks(table.drop(columns=[*keep, *ignore]), known, measured, y)
         marked_by = marked_by or found.column
-        reasons |= dict.fromkeys(found.names, IDENTIFIER)
+        reasons |= {name: reasons[name] or IDENTIFIER for name in found.names}
     if marked_by and marked_by not in keep:
         reasons[marked_by] = REPLICATES
 
