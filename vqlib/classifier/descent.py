@@ -46,14 +46,16 @@ def gradients(
     """Of the mean log loss, with respect to W, A, log(reaches) and log(sharpness)."""
     V, W = Z @ model.A, model.W @ model.A
     d = squared_distances(V, W) * stretch
-    remoteness, shares = model.remoteness(d), model.shares(d)
+    remoteness = model.remoteness(d)
+    log_remoteness = np.log(remoteness)
+    shares = model.shares_at(log_remoteness)
     deserved = shares * ((Y / (shares @ model.labels + 1e-300)) @ model.labels.T)
     push = model.sharpness / len(Z) * (deserved - shares)  # ∂loss / ∂log(remoteness)
     by_remoteness = push / remoteness
     h = by_remoteness * stretch * (2 / model.reaches)  # 2 ∂loss / ∂|v − w|²
     by_V, by_W = h.sum(axis=1)[:, None] * V - h @ W, h.sum(axis=0)[:, None] * W - h.T @ V
     by_reaches = 2 * model.reaches * by_remoteness.sum(axis=0) - push.sum(axis=0)
-    by_sharpness = np.array(np.vdot(push, np.log(remoteness)))
+    by_sharpness = np.array(np.vdot(push, log_remoteness))
     return by_W @ model.A.T, Z.T @ by_V + model.W.T @ by_W, by_reaches, by_sharpness
 
 

@@ -32,7 +32,10 @@ class Model(NamedTuple):
         return self.reaches + d / self.reaches
 
     def shares(self, d: Array) -> Array:
-        return softmax(np.log(self.weights) - self.sharpness * np.log(self.remoteness(d)), axis=1)
+        return self.shares_at(np.log(self.remoteness(d)))
+
+    def shares_at(self, log_remoteness: Array) -> Array:
+        return softmax(np.log(self.weights) - self.sharpness * log_remoteness, axis=1)
 
     def sharpened(self, factor: float) -> "Model":
         return self._replace(sharpness=float(self.sharpness * factor))

@@ -186,9 +186,9 @@ def calibrate(task: Task, folds: list[Fold], plan: Plan, haste: int | None) -> t
     losses = FIRMNESS * np.log(SHARPENINGS) ** 2
     for start, held in folds:
         model = fit(start, plan, haste)
-        d, Y = model.distances(task.Z[held]), task.Y[held]
+        log_remoteness, Y = np.log(model.remoteness(model.distances(task.Z[held]))), task.Y[held]
         for i, factor in enumerate(SHARPENINGS):
-            probabilities = model.sharpened(factor).shares(d) @ model.labels
+            probabilities = model.sharpened(factor).shares_at(log_remoteness) @ model.labels
             losses[i] -= np.vdot(Y, np.log(probabilities + LEAST_PROBABILITY))
     return round(losses.min(), 6), SHARPENINGS[losses.argmin()]
 
