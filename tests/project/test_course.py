@@ -11,7 +11,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = {path.name[:2]: path for path in sorted(ROOT.glob("notebooks/*.ipynb"))}
 CHAPTERS = ["01", "02", "03", "04", "05", "06", "07", "08", "09", "10"]
-PAGES = ["00", *CHAPTERS, "11", "13"]  # these pose no exercises
+PAGES = ["00", *CHAPTERS, "11", "12", "13"]  # these pose no exercises
 LONGEST_PRINTED_LINE = 100  # characters; a longer one wraps in a window of 1024 px
 LARGEST_TABLE = 30  # entries; more than a text can read out belong in a CSV file
 TABLE_2 = 6 * 7  # entries; chapter 3 may show the paper's table whole

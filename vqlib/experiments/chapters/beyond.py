@@ -30,6 +30,7 @@ from vqlib.experiments.sweeps import Datasets, sweep
 HELD_OUT = "beyond_held_out.csv"  # beside this file; benchmarks/held_out.py writes it
 LEAST_PROBABILITY = 1e-4  # in `judge`'s log loss, so that one vote of 0 cannot decide a comparison
 A_FEW = "3 a class"
+NOTHING = "nothing"  # as the ingredient that is left out
 SHARES = {"all": 1.0, "10%": 0.1}
 
 
@@ -177,30 +178,40 @@ def _repeat(run: Callable, cases: list[tuple], n_runs: int, n_jobs: int | None) 
     return pd.DataFrame([record for records in Parallel(n_jobs)(jobs) for record in records])
 
 
-def _duel(name: str, labels: str, rival: str, seed: int) -> list[dict]:
+def _fit_without(name: str, labels: str, ingredient: str, seed: int) -> list[dict]:
     X, y = problem(name, seed)
     train, test, few = split(y, labels, seed)
-    other = LabeledOnly() if rival == "unlabeled_rows" else Without(ingredient=rival)
-    records = []
-    for method, model in {"with": PrototypeClassifier(), "without": other}.items():
-        model.set_params(random_state=seed, unlabeled=-1).fit(X[train], few)
-        run = {"dataset": name, "labels": labels, "ingredient": rival, "seed": seed}
-        scores = judge(model, X[test], y[test])
-        records.append(run | {"method": method, "trust": model.graph_trust_} | scores)
-    return records
+    special = {NOTHING: PrototypeClassifier(), "unlabeled_rows": LabeledOnly()}
+    model = special.get(ingredient, Without(ingredient=ingredient))
+    model.set_params(random_state=seed, unlabeled=-1).fit(X[train], few)
+    run = {"dataset": name, "labels": labels, "ingredient": ingredient, "seed": seed}
+    return [run | {"trust": model.graph_trust_} | judge(model, X[test], y[test])]
 
 
-def duels(
-    cases: list[tuple[str, str, str]], n_runs: int, n_jobs: int | None = None
-) -> pd.DataFrame:
-    """For each (problem, labels, ingredient), the classifier with the ingredient and without.
+class Duels:
+    """The classifier with an ingredient and without. No fit is made twice.
 
-    Besides those of `INGREDIENTS`, there is "unlabeled_rows".
+    A case is (problem, labels, ingredient). Besides `INGREDIENTS`, there is "unlabeled_rows".
 
-    >>> duels([("moons", "3 a class", "graph")], n_runs=1)["method"].tolist()
+    >>> Duels(n_runs=1).run([("moons", "3 a class", "graph")])["method"].tolist()
     ['with', 'without']
     """
-    return _repeat(_duel, cases, n_runs, n_jobs)
+
+    def __init__(self, n_runs: int, n_jobs: int | None = None) -> None:
+        self.n_runs, self.n_jobs = n_runs, n_jobs
+        self.fits: dict[Any, pd.DataFrame] = {}
+
+    def run(self, cases: list[tuple[str, str, str]]) -> pd.DataFrame:
+        wanted = dict.fromkeys([*cases, *((name, labels, NOTHING) for name, labels, _ in cases)])
+        if new := [case for case in wanted if case not in self.fits]:
+            runs = _repeat(_fit_without, list(new), self.n_runs, self.n_jobs)
+            self.fits.update(iter(runs.groupby(["dataset", "labels", "ingredient"])))
+        parts = [
+            self.fits[name, labels, left_out].assign(ingredient=ingredient, method=method)
+            for name, labels, ingredient in cases
+            for method, left_out in {"with": NOTHING, "without": ingredient}.items()
+        ]
+        return pd.concat(parts, ignore_index=True)
 
 
 def _next_batch(name: str, size: int, seed: int) -> list[dict]:
