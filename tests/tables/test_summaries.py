@@ -76,3 +76,16 @@ def test_a_total_below_one_column(read):
 def test_units_below_the_names(read):
     with pytest.raises(ValueError, match="Row 2 .*second header.*units"):
         read(csv(IRIS).replace("\n", "\ncm,cm,cm,cm,\n", 1))
+
+
+@pytest.mark.parametrize("last", ["Total,22,21,", "s7,22,21,", "s7,22,21,Total", "s7,22,21,b"])
+def test_a_total_below_a_small_table(read, last):
+    rows = "name,x,y,class\ns1,1,3,a\ns2,2,1,a\ns3,3,2,a\ns4,4,5,b\ns5,5,6,b\ns6,7,4,b\n"
+    with pytest.raises(ValueError, match="Row 8 is a summary"):
+        read(rows + last)
+    assert len(read(rows + last.replace("21", "12"))[0]) == 7  # one sum may be chance
+
+
+def test_doubling_in_two_columns_is_no_total(read):
+    rows = "".join(f"{n},{3 * n},p\n" for n in [1, 1, 2, 4, 8, 16])
+    assert len(read("cells,mass,class\n" + rows)[0]) == 6

@@ -143,8 +143,20 @@ def _running_summaries(values: np.ndarray, units: np.ndarray, limits: np.ndarray
         expected[is_sum[i] & is_common] = np.nan  # as 3 is, after 0, 1 and 2
         is_huge = is_sum[i].sum() == n_filled[i] and i + 1 >= MIN_TERMS
         limit = BY_CHANCE_IF_ODD if is_huge else limits[i + 1]
-        if _chance(now[i], expected, tolerance, others) < limit:
+        is_total = _is_plain_total(now[i], before[: i + 1]) and not is_common[is_sum[i]].any()
+        if is_total or _chance(now[i], expected, tolerance, others) < limit:
             yield i + 1
+
+
+def _is_plain_total(row: np.ndarray, terms: np.ndarray) -> bool:
+    """Whether each of several cells is the very sum of its column. That needs no caption."""
+    row, terms = row[~np.isnan(row)], np.nan_to_num(terms[:, ~np.isnan(row)])
+    return bool(
+        len(row) > 1
+        and np.count_nonzero(terms) >= MIN_TERMS
+        and np.allclose(row, terms.sum(axis=0), rtol=10.0**-MAX_DECIMALS, atol=0)
+        and (np.abs(row) > 2 * np.abs(terms).max(axis=0)).any()  # more than a doubling series
+    )
 
 
 def _chance(
