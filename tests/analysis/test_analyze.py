@@ -223,3 +223,32 @@ def test_the_next_file_may_spell_classes_and_categories_as_another_program_does(
     model = vqlib.analyze(written(table, tmp_path), "class", **QUICK).model
     table = table.assign(flag=table["flag"].astype(str).str.upper()).astype({"class": float})
     assert vqlib.analyze(written(table, tmp_path), "class", model=model).accuracy == 100
+
+
+def test_learning_from_the_predictions_leaves_their_answers_aside(season, tmp_path):
+    result = season
+    for _ in range(2):  # the second time, the first run's columns have been renamed
+        result = vqlib.analyze(result.save(tmp_path) / "predictions.xlsx", "species", **QUICK)
+        pd.testing.assert_frame_equal(result.answers, season.answers)
+    assert result.set_aside["held_out_predicted (file)"] == "from an earlier run"
+
+
+def test_a_saved_model_is_scored_on_specimens_and_names_a_new_class(season, penguins, tmp_path):
+    birds = penguins[penguins["year"] == 2008].iloc[::15].replace("Gentoo", "King")
+    file = written(birds.loc[birds.index.repeat(10)], tmp_path)
+    result = vqlib.analyze(file, "species", model=season.model)
+    low, high = trust.interval(result.accuracy, len(birds))
+    assert f"interval: {low:.0f} to {high:.0f}" in str(result) and "(8 specimens)" in str(result)
+    assert "cannot give: 'King'." in str(result)
+    assert vqlib.analyze(file, "species", model=season.model, group=None).specimens.is_unique
+
+
+def test_empty_rows_are_no_replicates(penguins, tmp_path):
+    table = penguins[penguins["year"] == 2008].reset_index(drop=True)
+    table.loc[:2, table.columns.drop("id")] = None
+    assert vqlib.analyze(written(table, tmp_path), "species", **QUICK).specimens.is_unique
+
+
+def test_a_folder_is_called_a_folder(tmp_path):
+    with pytest.raises(FileNotFoundError, match="is a folder"):
+        vqlib.analyze("next.csv", model=tmp_path)

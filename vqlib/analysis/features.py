@@ -1,6 +1,6 @@
 """Which columns the classifier may look at. An identifier can give the class away."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ from vqlib.tables.roles import MIN_IDENTIFIERS, find_column, sounds_like_identif
 MIN_FILLED = 0.2  # the share of a column's cells below which it is mostly blank
 DATE = r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d\d(\d\d)?)([ T].*)?"
 IDENTIFIER, REPLICATES = "an identifier", "marks replicates"
+ANSWERS = ("predicted", "confidence", "novelty", "gaps")  # every run adds these columns,
+REMARKS = ("held_out_predicted", "held_out_confidence", "note")  # and some of these
 
 
 class Features(NamedTuple):
@@ -44,13 +46,15 @@ def choose_features(
     table = table.assign(**{name: _as_numbers(table[name]) for name in keep if name in identifiers})
     reasons = {name: _reason_to_set_aside(table[name], y) for name in names}
     reasons |= dict.fromkeys(identifiers, IDENTIFIER)
+    earlier = [name for name in _earlier_answers([*names, str(y.name)]) if name in names]
+    reasons |= dict.fromkeys(earlier, "from an earlier run")
     reasons |= dict.fromkeys(keep, "") | dict.fromkeys(ignore, "on request")
 
     marked_by = None if group in ("auto", None) else named(group)[0]
     if group is not None:
         measured = table[[name for name in names if not reasons[name]]].select_dtypes("number")
         known = [name for name in names if reasons[name] == IDENTIFIER]
-        found = find_marks(table.drop(columns=[*keep, *ignore]), known, measured, y)
+        found = find_marks(table.drop(columns=[*keep, *ignore, *earlier]), known, measured, y)
         marked_by = marked_by or found.column
         reasons |= {name: reasons[name] or IDENTIFIER for name in found.names}
     if marked_by and marked_by not in keep:
@@ -65,6 +69,13 @@ def choose_features(
     if is_open and (twins := find_twins(X, y)) is not None:
         groups = twins if groups is None else joined(groups, twins)
     return Features(X, groups, marked_by, {name: why for name, why in reasons.items() if why})
+
+
+def _earlier_answers(names: list[str]) -> Iterator[str]:
+    """People add labels to their predictions, and run again. Those answers give the class away."""
+    for suffix in {name.removeprefix(ANSWERS[0]) for name in names if name.startswith(ANSWERS[0])}:
+        if all(name + suffix in names for name in ANSWERS):
+            yield from (name + suffix for name in ANSWERS + REMARKS)
 
 
 def _as_numbers(column: pd.Series) -> pd.Series:

@@ -25,6 +25,8 @@ class Table(NamedTuple):
 
 def existing(path: File) -> Path:
     file = Path(path).expanduser().absolute()
+    if file.is_dir():
+        raise FileNotFoundError(f"{file} is a folder. Name a file in it.")
     if not file.is_file():
         raise FileNotFoundError(f"There is no file {file.name!r} in the folder {file.parent}.")
     return file

@@ -137,7 +137,9 @@ class Analysis:
     @property
     def suspects(self) -> pd.DataFrame:
         """Labeled rows that, held out, got another class with a confidence of 0.7 or more."""
-        return self._named(trust.suspects(self.held_out, self.specimens[self.held_out.index]))
+        rows = self.held_out.index  # a saved model has learned from other specimens than these
+        specimens = rows.to_series() if self.is_applied else self.specimens[rows]
+        return self._named(trust.suspects(self.held_out, specimens))
 
     @property
     def novel(self) -> pd.DataFrame:

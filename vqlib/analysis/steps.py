@@ -88,7 +88,7 @@ def analyze(
     3
     """
     if model is not None:
-        return _apply(files.open_model(model), path, label, unlabeled, seed, reading)
+        return _apply(files.open_model(model), path, label, group, unlabeled, seed, reading)
     table = files.read(path, label, unlabeled, **reading)
     _check_classes(table.y)
     columns = table.rows.drop(columns=table.y.name)
@@ -138,14 +138,20 @@ def _check_classes(y: pd.Series) -> None:
 
 
 def _apply(
-    model: PrototypeClassifier, path: File, label: Any, unlabeled: Any, seed: int, reading: dict
+    model: PrototypeClassifier,
+    path: File,
+    label: Any,
+    group: str | None,
+    unlabeled: Any,
+    seed: int,
+    reading: dict,
 ) -> Analysis:
     label = None if label == -1 else label  # a guess could score the model against anything
     table = files.read(path, label, unlabeled, needs_label=False, **reading)
     if table.y.notna().any():  # as the model spells them: another program writes TRUE for True
         known = pd.Series(model.classes_).astype(str).reindex(positions(table.y, [*model.classes_]))
         table = table._replace(y=table.y.where(known.isna().to_numpy(), known.to_numpy()))
-    features = _features_for(model, table)
+    features = _features_for(model, table, group)
     answers, batch = _answer(model, features.X, table.y, seed)
     held_out = answers.assign(label=table.y, method=OURS, fold=0)
     held_out = held_out.dropna(subset=["label", "predicted"])
@@ -153,7 +159,7 @@ def _apply(
     return Analysis(table, features, model, answers, batch, held_out, is_applied=True)
 
 
-def _features_for(model: PrototypeClassifier, table: Table) -> Features:
+def _features_for(model: PrototypeClassifier, table: Table, group: str | None) -> Features:
     """The file's columns under the model's names, which may differ in letter case."""
     spelled = {fold(name): name for name in table.rows}
     used = zip(model.columns_ or [], model.relevances_ > 0, strict=True)
@@ -178,7 +184,13 @@ def _features_for(model: PrototypeClassifier, table: Table) -> Features:
             )
         X[name] = numbers
     others = [name for name in table.rows if name not in [*found.values(), table.y.name]]
-    return Features(X, None, None, dict.fromkeys(others, "not in the model"))
+    reasons = dict.fromkeys(others, "not in the model")
+    if table.y.isna().all():
+        return Features(X, None, None, reasons)
+    # The model is scored, and replicates would make the interval too narrow.
+    columns = X.join(table.rows[others])
+    chosen = choose_features(columns, table.y, table.identifiers, group, keep=list(X))
+    return chosen._replace(X=X, reasons=reasons)
 
 
 def _answer(

@@ -29,6 +29,10 @@ def lines(result: Any) -> Iterator[str]:
     if not result.is_applied:
         yield from _replicates(result)
         yield from _telling_categories(result)
+    elif (n := result.specimens[result.held_out.index].nunique()) < len(result.held_out):
+        column = result.features.marked_by
+        which = f"with the same {column!r}" if column else "that are copies, or nearly so,"
+        yield f"Replicates: rows {which} count once in the interval ({count(n, 'specimen')})."
     aside = (f"{name!r} ({why})" for name, why in result.set_aside.items())
     used = count(result.features.X.shape[1], "column")
     yield f"Used {used}. Set aside: {_some(aside) or 'none'}."
@@ -108,3 +112,6 @@ def _new_categories(result: Any) -> Iterator[str]:
             new += [f"{value!r} in {name!r}" for value in sorted(unknown)]
     if new:
         yield f"New to the model, and so taken as blank: {_some(new)}."
+    labels = result.table.y.dropna()
+    if unknown_classes := sorted(set(labels[np.isnan(positions(labels, [*model.classes_]))])):
+        yield f"Classes that the model cannot give: {_some(map(repr, unknown_classes))}."

@@ -33,6 +33,7 @@ def find_twins(X: pd.DataFrame, y: pd.Series) -> Array | None:
     values = np.column_stack([pd.factorize(column)[0] for _, column in X.items()])
     same = np.unique(values, axis=0, return_inverse=True)[1].ravel()
     is_copied = np.isin(same, same[copies(values, classes)])
+    is_copied &= X.notna().any(axis=1).to_numpy()  # an empty row is a copy of nothing
     return as_groups(pd.Series(same).where(is_copied)) if is_copied.any() else None
 
 
