@@ -75,7 +75,7 @@ def _accuracy(result: Any) -> Iterator[str]:
 
 def _replicates(result: Any) -> Iterator[str]:
     if result.features.groups is None:
-        yield "Replicates: none found. If rows share a specimen, name its column in group=."
+        yield "Replicates: every row counts as its own specimen. If not, name the column in group=."
         return
     column, sizes = result.features.marked_by, result.specimens.value_counts()
     which = f"with the same {column!r}" if column else "that are copies, or nearly so,"
