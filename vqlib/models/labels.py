@@ -51,7 +51,7 @@ class Labels:
         if n_prototypes < (n_classes := np.count_nonzero(self.totals())):
             raise ValueError(
                 f"There are {n_prototypes} prototypes, but each of the {n_classes} classes needs "
-                "one. Raise n_prototypes or enlarge the topology, or check that y holds classes."
+                "one. Raise n_prototypes (on a map, enlarge it), or check that y holds classes."
             )
 
     def totals(self) -> Array:
