@@ -24,6 +24,7 @@ PLAIN, PAPER, SCALED = range(3)
 
 LANES = 8  # float64 numbers in a cache line, and in the widest vector
 NEGLIGIBLE = 50.0  # a weight below exp(−50) is lost in rounding, so it is not computed
+LONG_GAP = 64  # prototypes at rest: to move fewer by 0 costs less than to skip them
 FEW = 256  # prototypes: up to about this many, comparing all pairs is the fastest way to rank
 
 
@@ -422,9 +423,11 @@ def _move(V: Array, t: int, Wt: Array, a: Array) -> None:
         first = last
         while first < len(a) and not _any(a, first):
             first += LANES
-        last = first
-        while last < len(a) and _any(a, last):
-            last += LANES
+        last = ahead = first
+        while ahead < min(len(a), last + LONG_GAP):
+            if _any(a, ahead):
+                last = ahead + LANES
+            ahead += LANES
         for k in range(len(Wt)):
             v = V[t, k]
             if not math.isnan(v):
