@@ -103,6 +103,7 @@ def _compile(function: Callable[..., Array], signature: Any) -> Any:
 
 for helper in (
     divergences.kept_positive,
+    norms.slopes_of,
     norms.triangle_base,
     relevances.weighted,
     relevances.times_matrix,

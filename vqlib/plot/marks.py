@@ -14,6 +14,7 @@ from matplotlib.transforms import ScaledTranslation
 
 from vqlib.core import Array
 from vqlib.core.topologies import Topology
+from vqlib.models.validation import spelling
 from vqlib.plot.style import COLORS
 
 EMPTY, GRAY, INK = "0.92", "0.78", "0.15"
@@ -81,7 +82,7 @@ def draw_legend(
 ) -> None:
     """Name the classes' colors, and add the name and color for what is `missing`."""
     # Whole numbers are floats wherever NaN stands for a missing label.
-    names = [str(name).removesuffix(".0") if isinstance(name, float) else name for name in classes]
+    names = [spelling(name) if isinstance(name, float) else name for name in classes]
     colors = palette(len(classes)) if colors is None else colors
     entries = list(zip(map(str, names), colors, strict=True))[:LEGEND_ENTRIES]
     entries += [missing] if missing else []

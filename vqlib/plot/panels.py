@@ -20,6 +20,7 @@ from vqlib.core import Array
 from vqlib.core.limits import check_count
 from vqlib.models.base import topology_of
 from vqlib.models.pipelines import codebook, prepared
+from vqlib.models.validation import spelling
 from vqlib.plot.frames import cell_of, grid_of, lay_out, places_of
 from vqlib.plot.maps import with_prototypes
 from vqlib.plot.marks import EMPTY, GRAY, INK, draw_legend, palette
@@ -92,9 +93,10 @@ def _column(table: pd.DataFrame, feature: Any) -> pd.Series:
     names = list(table.columns)
     if isinstance(feature, Integral) and feature in range(len(names)):
         return table.iloc[:, int(feature)]
-    if (name := str(feature).removesuffix(".0")) not in names and str(feature) not in names:
+    name = str(feature) if str(feature) in names else spelling(feature)
+    if name not in names:
         raise ValueError(f"There is no feature {feature!r}. Give a position or one of {names}.")
-    return table.iloc[:, names.index(str(feature) if str(feature) in names else name)]
+    return table.iloc[:, names.index(name)]
 
 
 def component_plane(

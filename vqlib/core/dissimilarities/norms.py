@@ -91,16 +91,21 @@ class Sobolev(Dissimilarity):
 
     def value(self, v: Array, W: Array) -> Array:
         x = v - W
-        slopes = neighbors(x, +1) - x
-        slopes[:, -1] = 0  # the last feature has none
+        slopes = slopes_of(x)
         return row_sums((1 - self.alpha) * x * x + self.alpha * slopes * slopes)
 
     def gradient(self, v: Array, W: Array) -> Array:
         x = v - W
-        slopes = neighbors(x, +1) - x
-        slopes[:, -1] = 0
+        slopes = slopes_of(x)
         curvature = slopes - neighbors(slopes, -1)
         return -2 * ((1 - self.alpha) * x - self.alpha * curvature)
+
+
+def slopes_of(x: Array) -> Array:
+    """From each feature to the next. The last has none."""
+    slopes = neighbors(x, +1) - x
+    slopes[:, -1] = 0
+    return slopes
 
 
 @dataclass
