@@ -104,8 +104,8 @@ def test_every_estimator_and_dissimilarity_has_a_fixture():
 
 @pytest.mark.parametrize("file", sorted(SAVED.glob("*/*.npz")), ids=lambda file: file.stem)
 def test_files_of_every_release_open(file):
-    model = vqlib.load(file)
-    found, expected = answers(model, QUERIES), json.loads(file.with_suffix(".json").read_text())
+    model, expected = vqlib.load(file), json.loads(file.with_suffix(".json").read_text())
+    found = answers(model, QUERIES, methods=expected)
     assert found["predict"] == expected.pop("predict")
     for method, values in expected.items():
         np.testing.assert_allclose(found[method], values, rtol=1e-9, atol=1e-12)

@@ -47,6 +47,17 @@ def test_a_measurement_in_whole_numbers_is_no_group(name):
     assert features.marked_by is None and list(features.X) == list(X)
 
 
+@pytest.mark.parametrize("is_numbered", [False, True])
+def test_exact_copies_turn_no_measurement_into_a_group(is_numbered):
+    penguins = load_penguins().dropna().drop(columns="year")[::2]
+    birds = np.repeat(np.arange(len(penguins)), 6)
+    X = penguins.iloc[birds].reset_index(drop=True)
+    y = X.pop("species")
+    features = choose_features(X.assign(q=birds + 101) if is_numbered else X, y)
+    assert list(features.X) == list(X) and len(set(features.groups)) > 160  # of 167 birds
+    assert (features.groups.reshape(-1, 6) == features.groups[::6, None]).all()
+
+
 @pytest.mark.parametrize("scatter", [0.1, 100])  # with 100, only the column tells
 @pytest.mark.parametrize("shuffle", [False, True])
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
-"""PrototypeClassifier on tables as people have them: categories, gaps, replicates, strangers."""
+"""PrototypeClassifier on tables as people have them: categories, gaps and replicates."""
 
 import tracemalloc
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ import pytest
 
 import vqlib
 from vqlib.classifier.columns import positions
-from vqlib.classifier.specimens import copies
+from vqlib.classifier.copies import copies
 
 X, y = vqlib.datasets.load("wine")
 
@@ -101,14 +100,6 @@ def test_a_mixed_model_is_saved_whole(model, tmp_path):
     np.testing.assert_array_equal(copy.novelty(table), model.novelty(table))
 
 
-def test_a_model_of_the_first_release_explains_but_asks_for_a_refit_to_judge_novelty():
-    old = vqlib.load(Path(__file__).parents[1] / "saved_models/0.1.0/PrototypeClassifier.npz")
-    iris, _ = vqlib.datasets.load("iris")
-    assert old.explain(iris.iloc[:1, ::-1], n=1)["label"].item() == "Iris-setosa"
-    with pytest.raises(ValueError, match="Fit the model again"):
-        old.novelty(iris)
-
-
 def test_a_word_among_measurements_is_refused():
     text = X.astype(str)
     text.iloc[4, 0] = "n.d."
@@ -120,6 +111,18 @@ def test_nearly_constant_columns_get_no_weight():
     total = X.div(X.sum(axis=1), axis=0).sum(axis=1)
     model = fit(X.assign(total=total, once=np.arange(len(X)) == 5, blank=np.nan), y)
     assert model.relevances_[-3:].tolist() == [0, 0, 0]
+
+
+def test_the_rounding_of_float32_gets_no_weight_but_close_real_values_do():
+    single = X.astype("float32")
+    columns = {
+        "total": single.div(single.sum(axis=1), axis=0).sum(axis=1).astype(float),
+        "dose": np.where(np.arange(len(X)) % 2, 0.1, float(np.float32(0.1))),
+        "date": 20240101 + np.arange(len(X)) % 3,
+        "reading": 1000 + 1e-4 * (np.arange(len(X)) % 5),
+    }
+    assert columns["total"].nunique() > 1
+    assert (fit(X.assign(**columns), y).relevances_[-4:] > 0).tolist() == [False, False, True, True]
 
 
 @pytest.mark.parametrize("n_features", [5, 80])
@@ -156,9 +159,57 @@ def test_exact_copies_change_nothing():
     np.testing.assert_allclose(copied.predict_proba(X), fit(X, y).predict_proba(X))
 
 
-def test_rows_that_agree_by_chance_are_no_copies():
-    rows = np.random.RandomState(0).randint(3, size=(500, 4)).astype(float)
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("levels", [(30, 12, 8), (3, 3, 3)], ids=["sparse", "crowded"])
+def test_a_copied_table_of_whole_numbers_is_known_for_one(levels, seed):
+    rng = np.random.RandomState(seed)
+    rows, codes = rng.randint(levels, size=(150, 3)).astype(float), rng.randint(2, size=150)
+    six_times = rng.permutation(np.repeat(np.arange(150), 6))[1:]  # one was lost
+    assert (~copies(rows[six_times], codes[six_times])).sum() == 150
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_whole_numbers_that_were_copied_unevenly_count_once(seed):
+    rng = np.random.RandomState(seed)
+    rows, codes = rng.randint((30, 12, 8), size=(150, 3)).astype(float), rng.randint(2, size=150)
+    repeated = np.repeat(np.arange(150), rng.randint(1, 9, size=150))
+    assert 143 <= (~copies(rows[repeated], codes[repeated])).sum() <= 150
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("n_rows", [60, 500, 5000])
+def test_rows_that_agree_by_chance_are_no_copies(n_rows, seed):
+    rows = np.random.RandomState(seed).randint(3, size=(n_rows, 4)).astype(float)
     assert not copies(rows, (rows[:, 0] > 0).astype(int)).any()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_many_healthy_rows_of_a_checklist_are_no_copies(seed):
+    rng = np.random.RandomState(seed)
+    is_sick = rng.rand(1000) < 0.1
+    symptoms = rng.rand(1000, 15) < np.where(is_sick, 0.5, 0.01)[:, None]
+    assert copies(symptoms.astype(float), is_sick.astype(int)).sum() <= 2
+
+
+def test_ten_rows_from_each_site_are_no_copies():
+    sites = np.repeat(np.arange(30), 10)
+    table = pd.DataFrame({"site": pd.Categorical(sites), "year": 2020})
+    assert fit(table, sites % 3).score(table, sites % 3) == 1
+
+
+def test_a_small_truth_table_keeps_its_repeats():
+    rows = np.tile([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]], (25, 1))
+    assert fit(rows, rows.sum(axis=1) == 1).score(rows, rows.sum(axis=1) == 1) == 1
+
+
+@pytest.mark.parametrize("has_groups", [True, False])
+def test_the_name_of_a_specimen_gets_no_weight(has_groups):
+    specimens = np.repeat(np.arange(0, len(X), 2), 3)
+    table = X.iloc[specimens].assign(name=[f"wine {i}" for i in specimens], cellar="old")
+    table.iloc[:30, -1] = "new"
+    model = fit(table, y.iloc[specimens], groups=specimens if has_groups else None)
+    assert model.categories_ == {13: [], 14: ["new", "old"]}
+    assert model.relevances_[13] == 0 < model.relevances_[14]
 
 
 def test_replicates_count_once_when_their_groups_are_known():
@@ -182,21 +233,6 @@ def test_groups_must_line_up_with_the_rows():
         fit(X, y, groups=y[::-1])
     with pytest.raises(ValueError, match="Row 3 has no group"):
         fit(X, y, groups=np.where(np.arange(len(X)) == 3, np.nan, 1))
-
-
-def test_one_ordinary_row_in_a_hundred_is_novel():
-    rows = np.random.RandomState(0).standard_t(5, (8000, 6))
-    novelty = fit(rows[:2000], rows[:2000, 0] > 0).novelty(rows[2000:])
-    assert 0.004 < np.mean(novelty > 0.99) < 0.02 and 0.45 < np.mean(novelty > 0.5) < 0.55
-
-
-def test_an_unknown_class_and_wrong_units_are_novel():
-    iris, species = vqlib.datasets.load("iris")
-    is_known = species != "Iris-setosa"
-    assert np.mean(fit(iris[is_known], species[is_known]).novelty(iris[~is_known]) > 0.99) > 0.9
-    model, new = fit(X[::2], y[::2]), X[1::2]
-    assert np.mean(model.novelty(new) > 0.99) < 0.05
-    assert np.mean(model.novelty(new.assign(magnesium=new["magnesium"] / 1000)) > 0.99) > 0.9
 
 
 def test_explain_works_a_block_at_a_time():

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator
 
 import vqlib
 
-METHODS = ("predict", "predict_proba", "transform")
+METHODS = ("predict", "predict_proba", "transform", "novelty")
 
 
 def public(module, base):
@@ -29,6 +29,7 @@ def small_models():
         options = {**small, "topology": topology, "quantizer": vqlib.TTOSOM(n_steps=300)}
         takes = set(kind().get_params()) - ({"n_prototypes"} if name == "LASSO" else set())
         models[name] = kind(**{key: value for key, value in options.items() if key in takes})
+    models["PrototypeClassifier_novelty"] = vqlib.PrototypeClassifier(6, random_state=1)
     for name, kind in public(vqlib.dissimilarities, vqlib.dissimilarities.Dissimilarity).items():
         if name != "Dissimilarity":
             models[name] = vqlib.NeuralGas(dissimilarity=kind(), **small)
@@ -41,8 +42,8 @@ def data():
     return X[::5], vqlib.hide_labels(y[::5], keep=0.5, random_state=0), X[2::25]
 
 
-def answers(model, X):
-    return {m: getattr(model, m)(X).tolist() for m in METHODS if hasattr(model, m)}
+def answers(model, X, methods=METHODS):
+    return {m: getattr(model, m)(X).tolist() for m in methods if hasattr(model, m)}
 
 
 if __name__ == "__main__":

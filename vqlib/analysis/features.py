@@ -8,7 +8,7 @@ import pandas as pd
 
 from vqlib.analysis.replicates import find_marks
 from vqlib.analysis.signs import are_shared, as_groups
-from vqlib.analysis.twins import find_twins, joined
+from vqlib.analysis.twins import exact_copies, find_twins, joined
 from vqlib.classifier.columns import MAX_CATEGORIES
 from vqlib.core import Array
 from vqlib.tables.roles import MIN_IDENTIFIERS, find_column, sounds_like_identifier
@@ -52,9 +52,14 @@ def choose_features(
 
     marked_by = None if group in ("auto", None) else named(group)[0]
     if group is not None:
-        measured = table[[name for name in names if not reasons[name]]].select_dtypes("number")
+        usable = table[[name for name in names if not reasons[name]]]
+        once = np.flatnonzero(~exact_copies(usable, y))
+        for name in usable.columns.difference(keep):  # copies hide that a column numbers the rows
+            if _reason_to_set_aside(table[name].iloc[once], y.iloc[once]):
+                reasons[name] = IDENTIFIER
         known = [name for name in names if reasons[name] == IDENTIFIER]
-        found = find_marks(table.drop(columns=[*keep, *ignore, *earlier]), known, measured, y)
+        candidates = table.drop(columns=[*keep, *ignore, *earlier])
+        found = find_marks(candidates, known, usable.select_dtypes("number"), y, once)
         marked_by = marked_by or found.column
         reasons |= {name: reasons[name] or IDENTIFIER for name in found.names}
     if marked_by and marked_by not in keep:

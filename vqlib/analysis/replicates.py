@@ -30,16 +30,24 @@ class Replicates(NamedTuple):
 
 
 def find_marks(
-    candidates: pd.DataFrame, identifiers: list[str], measured: pd.DataFrame, y: pd.Series
+    candidates: pd.DataFrame,
+    identifiers: list[str],
+    measured: pd.DataFrame,
+    y: pd.Series,
+    once: Array,
 ) -> Replicates:
-    """Which of the candidate columns say what specimen a row is from."""
+    """Which of the candidate columns say what specimen a row is from.
+
+    Signs are sought in the rows `once`, which leave out exact copies: among those, any column
+    with many values would show them.
+    """
     classes = pd.factorize(y)[0]
     columns = {name: column for name, column in candidates.items() if _may_mark(column)}
     named = [n for n in columns if n in identifiers or _numbers_creatures(columns[n])]
     measured = measured.iloc[:, :: 1 + measured.shape[1] // MAX_COMPARED]
     points = signs.as_points(measured)
 
-    def marks(name: str, rows: Array | slice = slice(None)) -> bool:
+    def marks(name: str, rows: Array = once) -> bool:
         if name in named:
             return _joins_a_class(as_groups(columns[name]), classes)
         others = points[rows][:, measured.columns != name]

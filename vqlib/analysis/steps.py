@@ -204,7 +204,7 @@ def _answer(
     columns = {
         "predicted": model.classes_[probabilities.argmax(axis=1)].astype(object),
         "confidence": probabilities.max(axis=1),
-        "novelty": np.nan if model.familiar_ is None else model.novelty(filled),
+        "novelty": model.novelty(filled) if hasattr(model, "ordinary_") else np.nan,
     }
     answers = pd.DataFrame(columns, filled.index).reindex(X.index)
     candidates = filled[y[filled.index].isna()]

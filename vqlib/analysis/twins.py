@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.neighbors import NearestNeighbors
 
 from vqlib.analysis.signs import MOSTLY, agreement, as_groups, as_points
-from vqlib.classifier.specimens import copies
+from vqlib.classifier.copies import copies
 from vqlib.core import Array
 
 MIN_CLUMPS = 6  # three specimens in each of two classes; fewer clumps are kinds, or levels
@@ -30,11 +30,19 @@ def find_twins(X: pd.DataFrame, y: pd.Series) -> Array | None:
             are_many = clumps.max() + 1 >= max(MIN_CLUMPS, 2 * y.nunique())
             if are_many and agreement(clumps, classes) >= MOSTLY:
                 return clumps
-    values = np.column_stack([pd.factorize(column)[0] for _, column in X.items()])
-    same = np.unique(values, axis=0, return_inverse=True)[1].ravel()
-    is_copied = np.isin(same, same[copies(values, classes)])
+    same = np.unique(_codes(X), axis=0, return_inverse=True)[1].ravel()
+    is_copied = np.isin(same, same[exact_copies(X, y)])
     is_copied &= X.notna().any(axis=1).to_numpy()  # an empty row is a copy of nothing
     return as_groups(pd.Series(same).where(is_copied)) if is_copied.any() else None
+
+
+def exact_copies(X: pd.DataFrame, y: pd.Series) -> Array:
+    """Which rows repeat an earlier one, where that can be no coincidence."""
+    return np.zeros(len(X), dtype=bool) if X.empty else copies(_codes(X), pd.factorize(y)[0])
+
+
+def _codes(X: pd.DataFrame) -> Array:
+    return np.column_stack([pd.factorize(column)[0] for _, column in X.items()])
 
 
 def joined(groups: Array, others: Array) -> Array:

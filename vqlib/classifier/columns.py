@@ -38,6 +38,21 @@ def learn_columns(model: Any, X: Any) -> Array:
     return values
 
 
+def keep_shared_categories(model: Any, values: Array, rows: Array, specimens: Array) -> Array:
+    """Forget each category that only one specimen has, and return `values` with gaps for those.
+
+    Such a category says nothing about another specimen, so an identifier is left with none.
+    """
+    values = values.copy() if model.categories_ else values
+    for k, names in model.categories_.items():
+        n_specimens = pd.Series(specimens).groupby(values[rows, k]).nunique()
+        shared = n_specimens.index[n_specimens > 1]
+        model.categories_[k] = [names[int(position)] for position in shared]
+        new_positions = shared.get_indexer(values[:, k])
+        values[:, k] = np.where(new_positions < 0, np.nan, new_positions)
+    return values
+
+
 def read_columns(model: Any, X: Any) -> Array:
     """X as `learn_columns` would give it. Extra columns are left out, and so may unused ones be."""
     X, names = _as_frame_if_text(X), model.columns_
@@ -132,7 +147,7 @@ def _holds_categories(name: Any, column: pd.Series) -> bool:
 
 
 def _commonest(column: pd.Series) -> list[Any]:
-    """A category that occurs once says nothing about another row, so an identifier has none."""
+    """The commonest of the categories that occur twice or more."""
     codes, found = pd.factorize(column.dropna().astype(object))
     spellings = pd.Series([spelling(category) for category in found], dtype=object)
     counts = pd.Series(np.bincount(codes)).groupby(spellings, sort=False).sum()
@@ -178,7 +193,7 @@ def _as_numbers(model: Any, X: Any, *, fitting: bool) -> Array:
             elif not (isinstance(dtype, np.dtype) and dtype.kind in "iufc"):
                 X.isetitem(k, _measurements(name, X.iloc[:, k]))
     values = validate_data(model, X, reset=fitting, dtype="numeric", ensure_all_finite=False)
-    if values.dtype.kind != "f":
+    if values.dtype not in (np.float32, np.float64):
         values = values.astype(float)
     for rows in blocks(*values.shape):
         check_magnitude(values[rows], model.columns_ or range(values.shape[1]), rows.start)

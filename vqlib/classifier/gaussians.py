@@ -86,7 +86,7 @@ def fit_gaussians(rows: Array, masses: Array, basis: Basis, shrinkage: float) ->
 def worth_of_a_guess(Y: Array, U: Array) -> float:
     """In labels."""
     total = min(GUESSES_PER_CLASS * Y.shape[1], GUESSES_PER_LABEL * Y.sum())
-    return min(1, total / max(len(U), 1))
+    return min(1.0, total / max(len(U), 1))
 
 
 def balanced(guesses: Array, Y: Array) -> Array:

@@ -10,6 +10,8 @@ from scipy.special import expit, logit
 from vqlib.classifier.geometry import TIE, TINY, squared_distances
 from vqlib.core import Array, votes
 
+MANY_FEATURES = 30  # as in an image or a spectrum, where neighbors can stand in for any one
+NEARLY_ALL = 0.9  # of the features: an image, too, has a few pixels with only two values
 N_NEIGHBORS = 10  # fewer break a cluster into pieces, and more build bridges between clusters
 FALLOFF = 4  # the last neighbor weighs e⁻⁴ of a twin, so that a stray bridge carries little
 ONE_SIDED = 0.1  # the weight of a neighbor that is not mutual: bridges are mostly of this kind
@@ -19,6 +21,19 @@ SLIP = 0.02  # added to a probability, so that one wrong label cannot decide bet
 SOFTENINGS = (1, 1 / 2, 1 / 4, 1 / 8)  # of the rival: the graph must not win by modesty alone
 SKEPTICISM = 1.0  # the log odds against the graph: in most tables, the classes are no clusters
 STRICTNESS = 8  # wrong guesses come in whole clusters: at 92% right, a guess is worth half a label
+
+
+def same_range(rows: Array) -> Array:
+    """Give all features the same range, if they are many and nearly all are measurements.
+
+    Standardizing blows up a feature that is seldom far from its mean, such as a pixel at the edge
+    of an image. But by its range, a feature of 0 and 1 would cut the graph in two, and among
+    few features, one outlier could flatten the one that matters.
+    """
+    low, high = rows.min(axis=0), rows.max(axis=0)
+    is_measurement = ((low + TIE < rows) & (rows < high - TIE)).any(axis=0)
+    is_like_an_image = rows.shape[1] >= MANY_FEATURES and is_measurement.mean() > NEARLY_ALL
+    return rows / (high - low + TINY) if is_like_an_image else rows
 
 
 def influences(rows: Array, specimens: Array) -> Array:

@@ -9,10 +9,17 @@ import pandas as pd
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from vqlib.classifier.columns import contract, expand, learn_columns, owners, read_columns
+from vqlib.classifier.columns import (
+    contract,
+    expand,
+    keep_shared_categories,
+    learn_columns,
+    owners,
+    read_columns,
+)
 from vqlib.classifier.geometry import squared_distances
 from vqlib.classifier.model import Model
-from vqlib.classifier.novelty import MAX_SPECIMENS, Familiar, fit_familiar
+from vqlib.classifier.novelty import MAX_SPECIMENS, Clusters, Ordinary, fit_ordinary
 from vqlib.classifier.specimens import draw_sample
 from vqlib.classifier.training import Plan, train
 from vqlib.classifier.warp import N_DRAWS, Warp, doubts, fill
@@ -112,7 +119,7 @@ class PrototypeClassifier(Classifier):
         """Learn from the rows of X. In y, None, NaN or -1 marks an unlabeled row.
 
         Rows with the same entry in `groups` are replicates of one specimen, which counts once.
-        Without `groups`, only exact copies of a finely measured row are taken for replicates.
+        Without `groups`, only exact copies that chance cannot explain are taken for replicates.
         """
         size = check_count("n_prototypes", self.n_prototypes, 1, MAX_PROTOTYPES)
         values = learn_columns(self, X)
@@ -125,14 +132,15 @@ class PrototypeClassifier(Classifier):
 
         rng = check_random_state(self.random_state)
         sample = draw_sample(values, labels, groups, rng)
+        values = keep_shared_categories(self, values, sample.rows, sample.specimens)
         rows, owner = expand(values[sample.rows], self.categories_), self._owners()
         plan = Plan(size, self._left_out(), seed=int(rng.randint(2**31 - 1)))
         _, firsts = np.unique(sample.specimens, return_index=True)
         with one_blas_thread():  # sums in one order, on any number of cores
             is_category = np.isin(owner, list(self.categories_))
             warp, model, self.graph_trust_ = train(rows, is_category, sample, plan)
-            ordinary = warp(rows[rng.permutation(firsts)[:MAX_SPECIMENS]])
-            self.familiar_: tuple[Array, ...] | None = tuple(fit_familiar(ordinary, rng))
+            ordinary = fit_ordinary(rows[rng.permutation(firsts)[:MAX_SPECIMENS]], is_category, rng)
+        self.ordinary_ = tuple(ordinary.warp), [tuple(fit) for fit in ordinary.fits], ordinary.usual
 
         if self.class_weight == "balanced":  # by what the fit counted: specimens, and guesses
             weights = 1 / np.maximum(model.weights @ model.labels, np.finfo(float).eps)
@@ -159,7 +167,7 @@ class PrototypeClassifier(Classifier):
         """How unlike the training rows each row is, from 0 to 1.
 
         About 1% of rows like the training rows, labeled or not, exceed 0.99. Above that, do not
-        trust the prediction, however confident it is. A gap counts as an ordinary value.
+        trust the prediction, however confident it is. Gaps are left out of the comparison.
 
         Examples
         --------
@@ -169,10 +177,13 @@ class PrototypeClassifier(Classifier):
         (array([False]), array([ True]))
         """
         values = self._read_queries(X)
-        if self.familiar_ is None:
-            raise ValueError("vqlib 0.1.0 stored nothing to judge novelty by. Fit the model again.")
-        familiar = Familiar(*self.familiar_)
-        parts = self._by_block(lambda block: familiar.novelty(self._filled(block)), values)
+        if not hasattr(self, "ordinary_"):
+            raise ValueError("This model's file holds nothing to judge novelty by. Fit it again.")
+        warp, fits, usual = self.ordinary_
+        ordinary = Ordinary(Warp(*warp), [Clusters(*fit) for fit in fits], usual)
+        parts = self._by_block(
+            lambda rows: ordinary.novelty(expand(rows, self.categories_)), values
+        )
         return np.concatenate(list(parts))
 
     def explain(self, X: Any, n: int = 3) -> pd.DataFrame:
@@ -295,4 +306,4 @@ def upgrade_from_format_1(model: PrototypeClassifier) -> None:
         model.gap_noise_ = np.zeros(model.n_features_in_)
         model.warped_prototypes_ = model._warp()(model.prototypes_)
         model.prototype_reaches_ = np.ones(len(model.prototypes_))
-        model.graph_trust_, model.familiar_ = 0.0, None
+        model.graph_trust_ = 0.0

@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.random import RandomState
 
+from vqlib.classifier.copies import copies
 from vqlib.core import Array, votes
 from vqlib.models.labels import Labels
 
 MAX_ROWS = 50_000  # labeled, and as many unlabeled: so few prototypes gain little from more
 LEAST_PER_CLASS = 20  # rows that a class keeps, however rare it is
-COINCIDENCE = 0.05  # a row is measured finely if chance would give it fewer twins than this
-MAX_DISPUTED = 0.1  # copies agree on their label; if more sets of twins do not, they are no copies
 N_FOLDS = 3  # each costs a fit, and three labels a class can fill three
 
 
@@ -23,28 +22,6 @@ class Sample(NamedTuple):
     specimens: Array  # for each of them, a number that its replicates share
     Y: Array  # for each labeled one, what it counts for in each class
     folds: Array  # and the fold that holds it out, or -1
-
-
-def copies(X: Array, codes: Array) -> Array:
-    """Which rows repeat an earlier one and its label, where that can be no coincidence.
-
-    Two passengers of the same sex and age group are two people. Two rows that agree in every
-    digit of several measurements are one specimen, entered twice.
-    """
-    table = pd.DataFrame(X, copy=False)
-    twins = pd.Series(pd.factorize(pd.util.hash_pandas_object(table, index=False))[0])
-    is_repeat = pd.DataFrame({"twins": twins, "label": codes}).duplicated().to_numpy()
-    if not is_repeat.any():
-        return is_repeat
-    distinct = table[~twins.duplicated()]
-    by_chance = np.full(len(distinct), float(len(distinct)))  # were the columns independent
-    for _, column in distinct.items():
-        values, _ = pd.factorize(column, use_na_sentinel=False)
-        by_chance *= np.bincount(values)[values] / len(values)
-    is_measured = by_chance[twins] < COINCIDENCE
-    labeled = pd.Series(codes)[is_measured & (codes >= 0)].groupby(twins)
-    is_disputed = labeled.nunique()[labeled.size() > 1] > 1
-    return is_repeat & is_measured & (is_disputed.sum() <= MAX_DISPUTED * len(is_disputed))
 
 
 def draw_sample(X: Array, labels: Labels, groups: Array | None, rng: RandomState) -> Sample:

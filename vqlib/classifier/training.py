@@ -21,7 +21,6 @@ from vqlib.classifier.descent import descend
 from vqlib.classifier.gaussians import (
     Basis,
     Gaussians,
-    balanced,
     choose_basis,
     fit_gaussians,
     maximize_expectation,
@@ -47,7 +46,7 @@ NO_WARP = 1e4  # a linear range that holds all the data
 EVIDENCE = 2.0  # by which another setting's held-out log loss must beat the first's: odds of 7 to 1
 MAX_GUESSES = 1500  # unlabeled rows that get a guess: about 25 for each prototype
 MAX_GRAPH_LABELS = 500  # with more, the labels show the classes' shapes themselves
-CLEAN = 0.9  # a graph whose guesses are this sure has no bridges to lose, and could gain some
+LEAST_CERTAINTY = 1e-3  # keeps a prototype among doubtful rows from having no weight at all
 ONE_FOLD_LABELS = 5000  # from here on, one fold holds out enough
 HASTE = 2  # a fold's descent takes this many times fewer steps
 SHARPENINGS = 2 ** np.linspace(-4, 2, 25)
@@ -63,9 +62,10 @@ INGREDIENTS = (
     "settings",
     "metric",
     "guesses",
+    "certainty",
     "balance",
     "graph",
-    "second_graph",
+    "same_range",
     "leave_one_out",
     "descent",
     "jitter",
@@ -138,20 +138,13 @@ def weigh_graph(task: Task, folds: list[Fold], plan: Plan) -> Plan:
     return plan._replace(trust=trust, graph_worth=worth)
 
 
-def redraw_graph(start: Start) -> Start:
-    """Draw the graph again, in the metric that its own guesses give. It has fewer bridges."""
-    task = start.task
-    assert task.influence is not None
-    guesses = graph.spread(task.influence[len(task.Z) :], task.Y)
-    if guesses.max(axis=1).mean() > CLEAN:
-        return start
-    rows, likeliest = np.vstack([task.Z, task.U]), _likeliest(balanced(guesses, task.Y))
-    A = fit_gaussians(rows, np.vstack([task.Y, likeliest]), start.basis, task.shrinkage).A
-    return start._replace(task=task._replace(influence=graph.influences(rows @ A, task.specimens)))
+def certainty(guesses: Array) -> Array:
+    """For each guess, from near 0 if all classes are as likely to 1 if one is certain.
 
-
-def _likeliest(guesses: Array) -> Array:
-    return np.eye(guesses.shape[1])[guesses.round(9).argmax(axis=1)]
+    Where the classes are no Gaussians, guesses of even odds would only blur what the labels show.
+    """
+    even = 1 / guesses.shape[1]
+    return np.maximum((guesses.max(axis=1) - even) / (1 - even + TINY), LEAST_CERTAINTY)
 
 
 def fit(start: Start, plan: Plan, haste: int | None) -> Model:
@@ -161,12 +154,15 @@ def fit(start: Start, plan: Plan, haste: int | None) -> Model:
     if task.influence is not None:
         by_graph = graph.spread(task.influence[-len(task.U) :], task.Y)
         guesses = (1 - plan.trust) * guesses + plan.trust * by_graph
-    worth = max(worth_of_a_guess(task.Y, task.U), plan.graph_worth)
+    worth = np.full((len(guesses), 1), max(worth_of_a_guess(task.Y, task.U), plan.graph_worth))
+    if "certainty" not in plan.without:
+        worth *= certainty(guesses)[:, None]
     rows = np.vstack([task.Z, task.U])
     specimens = np.r_[task.specimens, task.specimens.max() + 1 + np.arange(len(task.U))]
 
     # A guessed row places prototypes of its likeliest class only. All else sees its doubt.
-    masses = np.vstack([task.Y, worth * _likeliest(guesses)])
+    likeliest = np.eye(guesses.shape[1])[guesses.round(9).argmax(axis=1)]
+    masses = np.vstack([task.Y, worth * likeliest])
     gaussians = fit_gaussians(rows, masses, start.basis, task.shrinkage)
     if "metric" in plan.without:
         gaussians = gaussians._replace(A=np.eye(rows.shape[1]), inverse=np.eye(rows.shape[1]))
@@ -214,7 +210,9 @@ def train(X: Array, is_category: Array, sample: Sample, plan: Plan) -> tuple[War
         and "graph" not in plan.without
     ):
         # The graph needs true shapes, so it gets the warp that bends least.
-        influence = graph.influences(warped[max(ranges)], sample.specimens[:n])
+        points = warped[max(ranges)]
+        points = points if "same_range" in plan.without else graph.same_range(points)
+        influence = graph.influences(points, sample.specimens[:n])
     numbers = np.unique(sample.folds[sample.folds >= 0])[: 1 if n >= ONE_FOLD_LABELS else None]
     held_out = [sample.folds == number for number in numbers]
     trials = []
@@ -235,10 +233,7 @@ def train(X: Array, is_category: Array, sample: Sample, plan: Plan) -> tuple[War
     rival, _ = best_of([0] if "settings" in plan.without else range(len(SETTINGS)), haste=None)
     best, factor = best_of({0, rival}, HASTE)
     task, _ = trials[best]
-    start = begin(task, plan)
-    if plan.trust > 1 / 2 and "second_graph" not in plan.without:
-        start = redraw_graph(start)
-    model = fit(start, plan, haste=1)
+    model = fit(begin(task, plan), plan, haste=1)
     if not held_out:  # with one label for each class, nothing justifies confidence
         model = model._replace(sharpness=1.0)
     elif "calibration" not in plan.without:

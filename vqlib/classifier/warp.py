@@ -12,6 +12,7 @@ from vqlib.core import Array
 
 IGNORED = 1e200  # a warp so wide that all values, future ones too, come out as 0
 ROUNDING = 1e-13  # of a value: a smaller deviation is a rounding error, not a measurement
+SINGLE_ROUNDING = 5e-7  # the same for numbers that were once float32: about four of its steps
 MANY_ROWS = 20  # among this many, a column in which one row differs is as good as constant
 RIDGE = 0.1  # added to a feature's noise when it predicts another: none is measured exactly
 FILL_ROUNDS = 4  # the covariance needs the gaps filled, and the filling needs the covariance
@@ -51,9 +52,10 @@ def fit_warp(X: Array, is_category: Array, linear_range: float) -> Warp:
     # One typical deviation, which for a column of 0 and 1 is the step between them.
     step = np.arcsinh(1 / linear_range)
     for k, column in enumerate(X.T):
-        offsets = column[~np.isnan(column)] - center[k]
+        seen = column[~np.isnan(column)]
+        offsets = seen - center[k]
         # Only rows that differ count, or zeros would hide the scale of a sparse feature.
-        deviations = abs(offsets[abs(offsets) > ROUNDING * abs(center[k])])
+        deviations = abs(offsets[abs(offsets) > _rounding(seen, center[k])])
         if len(deviations) > (1 if len(offsets) >= MANY_ROWS else 0):
             width[k] = linear_range * np.median(deviations)
             warped = np.arcsinh(offsets / width[k])
@@ -64,6 +66,18 @@ def fit_warp(X: Array, is_category: Array, linear_range: float) -> Warp:
 
     no_loadings = np.zeros((len(center), 1))
     return _with_covariance(Warp(center, width, mean, spread, no_loadings, np.zeros_like(mean)), X)
+
+
+def _rounding(values: Array, center: float) -> float:
+    """How far from `center` a value may be by rounding alone.
+
+    Fractions that end with the 24 bits of a float32 were rounded as such. One other value may
+    stand among them: the 0.1 that they were meant to be.
+    """
+    close = np.unique(values[abs(values - center) <= SINGLE_ROUNDING * abs(center)])
+    is_single = np.frexp(close)[0] * 2**24 % 1 == 0
+    was_single = (~is_single).sum() <= 1 and (close[is_single] % 1 != 0).any()
+    return (SINGLE_ROUNDING if was_single else ROUNDING) * abs(center)
 
 
 def _with_covariance(warp: Warp, X: Array) -> Warp:
@@ -123,12 +137,17 @@ def _patterns(Z: Array, warp: Warp) -> Iterator[tuple[Array, Array, Array, Array
     For each pattern of gaps, this gives its rows, its gaps, the seen features' loadings divided by
     their noise's variance, and the inverse of the factors' covariance once those are seen.
     """
+    weighted = warp.loadings / (warp.noise[:, None] ** 2 + RIDGE)
+    for rows, gaps in by_gaps(Z):
+        precision = warp.loadings[~gaps].T @ weighted[~gaps] + np.eye(weighted.shape[1])
+        yield rows, gaps, weighted[~gaps], precision
+
+
+def by_gaps(Z: Array) -> Iterator[tuple[Array, Array]]:
+    """For each pattern of gaps, its rows and its gaps. Complete rows are left out."""
     missing = np.isnan(Z)
     alike: dict[bytes, list[int]] = {}
     for row in np.flatnonzero(missing.any(axis=1)):
         alike.setdefault(missing[row].tobytes(), []).append(int(row))
-    weighted = warp.loadings / (warp.noise[:, None] ** 2 + RIDGE)
     for rows in alike.values():
-        gaps = missing[rows[0]]
-        precision = warp.loadings[~gaps].T @ weighted[~gaps] + np.eye(weighted.shape[1])
-        yield np.array(rows), gaps, weighted[~gaps], precision
+        yield np.array(rows), missing[rows[0]]
