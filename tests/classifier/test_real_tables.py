@@ -1,5 +1,6 @@
 """PrototypeClassifier on tables as people have them: categories, gaps and replicates."""
 
+import io
 import tracemalloc
 
 import numpy as np
@@ -113,13 +114,17 @@ def test_nearly_constant_columns_get_no_weight():
     assert model.relevances_[-3:].tolist() == [0, 0, 0]
 
 
-def test_the_rounding_of_float32_gets_no_weight_but_close_real_values_do():
+@pytest.mark.parametrize("through_a_file", [False, True])
+def test_the_rounding_of_float32_gets_no_weight_but_close_real_values_do(through_a_file):
     single = X.astype("float32")
+    total = single.div(single.sum(axis=1), axis=0).sum(axis=1).rename("total")
+    if through_a_file:
+        total = pd.read_csv(io.StringIO(total.to_csv()))["total"]
     columns = {
-        "total": single.div(single.sum(axis=1), axis=0).sum(axis=1).astype(float),
+        "total": total.astype(float),
         "dose": np.where(np.arange(len(X)) % 2, 0.1, float(np.float32(0.1))),
         "date": 20240101 + np.arange(len(X)) % 3,
-        "reading": 1000 + 1e-4 * (np.arange(len(X)) % 5),
+        "reading": 1000 + 1e-5 * (np.arange(len(X)) % 5),
     }
     assert columns["total"].nunique() > 1
     assert (fit(X.assign(**columns), y).relevances_[-4:] > 0).tolist() == [False, False, True, True]
@@ -210,6 +215,19 @@ def test_the_name_of_a_specimen_gets_no_weight(has_groups):
     model = fit(table, y.iloc[specimens], groups=specimens if has_groups else None)
     assert model.categories_ == {13: [], 14: ["new", "old"]}
     assert model.relevances_[13] == 0 < model.relevances_[14]
+
+
+def test_the_names_of_much_repeated_specimens_do_not_crowd_out_a_shared_category():
+    specimens = np.repeat(np.arange(len(X)), np.where(np.arange(len(X)) < 120, 3, 1))
+    source = [f"wine {i}" if i < 176 else "bought" for i in specimens]
+    model = fit(X.iloc[specimens].assign(source=source), y.iloc[specimens], groups=specimens)
+    assert model.categories_ == {13: ["bought"]}
+
+
+def test_only_the_hundred_commonest_categories_are_kept():
+    towns = np.repeat(np.arange(120), np.where(np.arange(120) < 20, 2, 3))
+    table = pd.DataFrame({"town": pd.Categorical(towns), "size": np.arange(len(towns)) ** 0.5})
+    assert sorted(fit(table, towns % 2).categories_[0]) == list(range(20, 120))
 
 
 def test_replicates_count_once_when_their_groups_are_known():

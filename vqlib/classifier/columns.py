@@ -1,5 +1,6 @@
 """From a user's table to numbers: columns are matched by name, and categories get a column each."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -32,21 +33,21 @@ def learn_columns(model: Any, X: Any) -> Array:
         model.columns_ = X.columns.tolist()
         for k, (name, column) in enumerate(X.items()):
             if _holds_categories(name, column):
-                model.categories_[k] = _commonest(column)
+                model.categories_[k] = _repeated_categories(column)
     values = _as_numbers(model, X, fitting=True)
     check_spread(widest_spread(values))
     return values
 
 
 def keep_shared_categories(model: Any, values: Array, rows: Array, specimens: Array) -> Array:
-    """Forget each category that only one specimen has, and return `values` with gaps for those.
+    """Keep the categories that the most specimens have, and return `values` with gaps for the rest.
 
-    Such a category says nothing about another specimen, so an identifier is left with none.
+    What only one specimen has says nothing about another, so an identifier is left with none.
     """
     values = values.copy() if model.categories_ else values
     for k, names in model.categories_.items():
         n_specimens = pd.Series(specimens).groupby(values[rows, k]).nunique()
-        shared = n_specimens.index[n_specimens > 1]
+        shared = n_specimens[n_specimens > 1].nlargest(MAX_CATEGORIES).index.sort_values()
         model.categories_[k] = [names[int(position)] for position in shared]
         new_positions = shared.get_indexer(values[:, k])
         values[:, k] = np.where(new_positions < 0, np.nan, new_positions)
@@ -146,16 +147,15 @@ def _holds_categories(name: Any, column: pd.Series) -> bool:
     return True
 
 
-def _commonest(column: pd.Series) -> list[Any]:
-    """The commonest of the categories that occur twice or more."""
+def _repeated_categories(column: pd.Series) -> list[Any]:
+    """Those that occur twice or more. A name for each row would hide that rows are copies."""
     codes, found = pd.factorize(column.dropna().astype(object))
     spellings = pd.Series([spelling(category) for category in found], dtype=object)
     counts = pd.Series(np.bincount(codes)).groupby(spellings, sort=False).sum()
-    counts = counts[(counts > 1) & (counts.index != "")]
-    kept = counts.sort_values(ascending=False, kind="stable")[:MAX_CATEGORIES]
+    kept = counts.index[(counts > 1) & (counts.index != "")]
     first = dict(zip(spellings[::-1], found[::-1], strict=True))
     # Anything but text and numbers (an interval from pandas.cut, say) is kept as its spelling.
-    return [first[s] if isinstance(first[s], str | int | float) else s for s in sorted(kept.index)]
+    return [first[s] if isinstance(first[s], str | int | float) else s for s in sorted(kept)]
 
 
 def positions(column: pd.Series, categories: list[Any]) -> Array:
@@ -166,7 +166,8 @@ def positions(column: pd.Series, categories: list[Any]) -> Array:
     """
     exact = {str(category): i for i, category in enumerate(categories)}
     plain = [_plain(category) for category in categories]
-    loose = {text: i for i, text in enumerate(plain) if plain.count(text) == 1}
+    n_meanings = Counter(plain)
+    loose = {text: i for i, text in enumerate(plain) if n_meanings[text] == 1}
     codes, found = pd.factorize(column)
     known = [exact.get(str(cell), loose.get(_plain(cell), np.nan)) for cell in found]
     return np.array([*known, np.nan], dtype=float)[codes]  # a gap has the code -1

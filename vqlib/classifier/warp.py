@@ -71,11 +71,13 @@ def fit_warp(X: Array, is_category: Array, linear_range: float) -> Warp:
 def _rounding(values: Array, center: float) -> float:
     """How far from `center` a value may be by rounding alone.
 
-    Fractions that end with the 24 bits of a float32 were rounded as such. One other value may
-    stand among them: the 0.1 that they were meant to be.
+    Fractions that are float32, exactly or as a file spells them, were rounded as such. One other
+    value may stand among them: the 1/3 that they were meant to be.
     """
     close = np.unique(values[abs(values - center) <= SINGLE_ROUNDING * abs(center)])
-    is_single = np.frexp(close)[0] * 2**24 % 1 == 0
+    with np.errstate(over="ignore"):
+        single = close.astype(np.float32)
+    is_single = (close == single) | (close == single.astype(str).astype(float))
     was_single = (~is_single).sum() <= 1 and (close[is_single] % 1 != 0).any()
     return (SINGLE_ROUNDING if was_single else ROUNDING) * abs(center)
 
