@@ -159,6 +159,13 @@ def test_all_rivals_take_blanks_categories_and_a_class_with_one_label(tmp_path):
     assert result.by_class.loc["single", "right (%)"] == 0 and 1 not in result.suspects.index
 
 
+def test_codes_that_look_like_numbers_are_categories_on_request(tmp_path):
+    X, y = vqlib.datasets.load("wine")
+    table = X.assign(shelf=[f"{i % 3}.{i % 5}" for i in range(len(X))], kind=y)
+    model = vqlib.analyze(written(table, tmp_path), "kind", text="shelf", compare=False).model
+    assert len(model.categories_[13]) == 15
+
+
 def test_scores_of_a_known_case():
     rows = pd.DataFrame({"method": "m", "fold": [0, 0, 1, 1], "label": list("aaab")})
     assert trust.scores(rows.assign(predicted="a")).loc["m"].tolist() == [75, 50, 100, 50]

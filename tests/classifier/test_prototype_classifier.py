@@ -236,7 +236,7 @@ def test_explain_names_the_feature_that_decided():
     rows = pd.DataFrame(np.random.RandomState(0).randn(300, 4), columns=list("abcd"))
     model = fit(rows, rows["c"] > 0)
     clear = rows[abs(rows["c"]) > 1]
-    assert model.explain(clear, n=1)["features"].str.startswith("c").mean() > 0.95
+    assert (model.explain(clear, n=1)["features"] == "c").mean() > 0.95
     assert not model.explain(clear.assign(c=np.nan))["features"].str.contains("c").any()
 
 

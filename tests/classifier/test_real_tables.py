@@ -10,6 +10,7 @@ import pytest
 import vqlib
 from vqlib.classifier.columns import positions
 from vqlib.classifier.copies import copies
+from vqlib.experiments.chapters.beyond import Without
 
 X, y = vqlib.datasets.load("wine")
 
@@ -108,6 +109,35 @@ def test_a_word_among_measurements_is_refused():
         fit(text, y)
 
 
+@pytest.mark.parametrize("spelled", ["{:,.0f}", "${:.0f}", "{:.0f}%", "{:.0f},5"])
+def test_measurements_with_commas_or_units_are_refused(spelled):
+    table = X.assign(proline=X["proline"].map(spelled.format))
+    with pytest.raises(ValueError, match="column 'proline'.*decimal or thousands"):
+        fit(table, y)
+    assert fit(table.astype({"proline": "category"}), y).score(table, y) > 0.9
+
+
+def test_a_column_that_is_coded_differently_gets_a_warning(model):
+    with pytest.warns(UserWarning, match="none of the values in the column 'color'.*'blue'"):
+        model.predict(NEW.assign(color=pd.factorize(NEW["color"])[0]))
+
+
+def test_a_row_as_a_series_is_refused_with_the_remedy(model):
+    with pytest.raises(ValueError, match="X is a Series. Pass a DataFrame"):
+        model.predict(NEW.iloc[0])
+
+
+def test_a_column_needs_more_than_a_few_specimens_to_get_weight():
+    specimens = np.repeat(np.arange(len(X)), 3)
+    columns = {
+        "two differ": np.where(specimens < 2, 20.1, 20),
+        "five filled": np.where(specimens % 40 == 0, specimens, np.nan),
+        "three differ": specimens < 3,
+    }
+    model = fit(X.iloc[specimens].assign(**columns), y.iloc[specimens], groups=specimens)
+    assert (model.relevances_[-3:] > 0).tolist() == [False, False, True]
+
+
 def test_nearly_constant_columns_get_no_weight():
     total = X.div(X.sum(axis=1), axis=0).sum(axis=1)
     model = fit(X.assign(total=total, once=np.arange(len(X)) == 5, blank=np.nan), y)
@@ -138,7 +168,26 @@ def test_a_gap_lowers_the_confidence_if_its_feature_decides(n_features):
     deciding, other = (model.predict_proba(table).max(axis=1).mean() for table in without)
     assert deciding < 0.72 and other > 0.9  # 0.62 are right without it
     blank = model.predict_proba(np.full((1, n_features), np.nan))
-    np.testing.assert_allclose(blank, [[0.62, 0.38]], atol=0.12)
+    np.testing.assert_allclose(blank[0, 1], np.mean(rows[:, 0] > 0.3))
+
+
+def test_gaps_in_training_cast_little_doubt_on_a_complete_row():
+    def false_doubt(model, seed):
+        rng = np.random.RandomState(seed)
+        rows = rng.randn(3000, 4)
+        labels = rows[:, 0] * rows[:, 1] > 0
+        model.fit(np.where(rng.rand(800, 4) < 0.2, np.nan, rows[:800]), labels[:800])
+        confidence = model.predict_proba(rows[800:]).max(axis=1).mean()
+        return abs(model.score(rows[800:], labels[800:]) - confidence)
+
+    ours, without = (
+        np.mean([false_doubt(model, seed) for seed in range(3)])
+        for model in (
+            vqlib.PrototypeClassifier(random_state=0),
+            Without(ingredient="refill", random_state=0),
+        )
+    )
+    assert ours < without / 2
 
 
 @pytest.mark.parametrize("n_rows", [80, 600])

@@ -68,6 +68,8 @@ def choose_features(
     X = table[[name for name in names if not reasons[name]]]
     if X.columns.empty:
         raise ValueError(f"No column is left as a feature: {reasons}. Name some in keep=.")
+    # What the reader left as text is no measurement, even if it looks like 4.10 or 1,2.
+    X = X.astype({name: "category" for name in X if pd.api.types.is_string_dtype(X[name])})
     groups = as_groups(table[marked_by]) if marked_by else None
     # A name that repeats here and there does not show that the other rows have no replicates.
     is_open = group == "auto" and (groups is None or not are_shared(groups))

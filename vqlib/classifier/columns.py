@@ -1,5 +1,6 @@
 """From a user's table to numbers: columns are matched by name, and categories get a column each."""
 
+import warnings
 from collections import Counter
 from typing import Any
 
@@ -20,6 +21,7 @@ from vqlib.tables.cells import fold
 
 MAX_CATEGORIES = 100  # the commonest of a column; the others count as missing
 MAX_CODES = 10  # text that spells more different numbers than this may be a measurement
+NUMBER_MARKS = r"[,%$€£]"  # as in 3,5 or 3,750 or 12%, which pandas reads as text
 
 Categories = dict[int, list[Any]]  # by a column's position
 
@@ -56,6 +58,10 @@ def keep_shared_categories(model: Any, values: Array, rows: Array, specimens: Ar
 
 def read_columns(model: Any, X: Any) -> Array:
     """X as `learn_columns` would give it. Extra columns are left out, and so may unused ones be."""
+    if isinstance(X, pd.Series):
+        raise ValueError(
+            "X is a Series. Pass a DataFrame: for one row, X.iloc[[0]], not X.iloc[0]."
+        )
     X, names = _as_frame_if_text(X), model.columns_
     if model.categories_ and np.ndim(X) == 2 and not isinstance(X, pd.DataFrame):
         X = pd.DataFrame(X)
@@ -133,18 +139,25 @@ def _holds_categories(name: Any, column: pd.Series) -> bool:
     cells = column.reset_index(drop=True).dropna().astype(object)
     if not any(isinstance(cell, str) for cell in cells):
         return False
-    # One "n.d." turns a column of measurements into text. As categories, they would be lost.
-    cells = cells[cells != ""]
-    numbers = pd.to_numeric(cells, errors="coerce")
-    is_mostly_numbers = numbers.nunique() > MAX_CODES and numbers.count() > len(cells) / 2
-    if is_mostly_numbers and (numbers % 1 != 0).any():  # a word, or a fraction: these are no codes
-        row = numbers.isna().idxmax()
-        raise ValueError(
-            f"X has {cells[row]!r} in row {row}, column {name!r}, which is text in a column of "
-            "numbers. Convert the column with pandas.to_numeric(..., errors='coerce'), or, if "
-            "it holds categories, with .astype('category')."
-        )
+    _refuse_measurements(name, cells[cells != ""].astype(str))
     return True
+
+
+def _refuse_measurements(name: Any, cells: pd.Series) -> None:
+    """One "n.d." or a decimal comma turns numbers into text. As categories they would be lost."""
+    numbers = pd.to_numeric(cells, errors="coerce")
+    is_number = pd.to_numeric(cells.replace(NUMBER_MARKS, "", regex=True), errors="coerce").notna()
+    are_codes = (numbers % 1 == 0).all() or cells[is_number].nunique() <= MAX_CODES
+    if are_codes or is_number.mean() <= 1 / 2:
+        return
+    if (is_marked := is_number & numbers.isna()).any():
+        row, remedy = is_marked.idxmax(), "Remove the units, or set read_csv's decimal or thousands"
+    else:
+        row, remedy = numbers.isna().idxmax(), "Convert it by pandas.to_numeric(errors='coerce')"
+    raise ValueError(
+        f"X has {cells[row]!r} in row {row}, column {name!r}, which is text in a column of "
+        f"numbers. {remedy}. If the column holds categories, say so with .astype('category')."
+    )
 
 
 def _repeated_categories(column: pd.Series) -> list[Any]:
@@ -173,6 +186,17 @@ def positions(column: pd.Series, categories: list[Any]) -> Array:
     return np.array([*known, np.nan], dtype=float)[codes]  # a gap has the code -1
 
 
+def _known_positions(name: Any, column: pd.Series, categories: list[Any]) -> Array:
+    found = positions(column, categories)
+    if categories and np.isnan(found).all() and column.nunique() > 1:
+        warnings.warn(
+            f"The model knows none of the values in the column {name!r}, so all count as gaps. "
+            f"Is it coded differently? The model knows {categories[:5]}, for example.",
+            stacklevel=2,
+        )
+    return found
+
+
 def _plain(cell: Any) -> str:
     return spelling(fold(str(cell)))
 
@@ -190,7 +214,7 @@ def _as_numbers(model: Any, X: Any, *, fitting: bool) -> Array:
         X = X.copy(deep=False)
         for k, (name, dtype) in enumerate(X.dtypes.items()):
             if k in model.categories_:
-                X.isetitem(k, positions(X.iloc[:, k], model.categories_[k]))
+                X.isetitem(k, _known_positions(name, X.iloc[:, k], model.categories_[k]))
             elif not (isinstance(dtype, np.dtype) and dtype.kind in "iufc"):
                 X.isetitem(k, _measurements(name, X.iloc[:, k]))
     values = validate_data(model, X, reset=fitting, dtype="numeric", ensure_all_finite=False)

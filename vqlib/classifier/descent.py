@@ -64,12 +64,12 @@ def descend(
     rows: Array,
     masses: Array,
     stretch: Array,
-    offset: Array,
+    noise_shape: Array,
     without: Collection[str],
     haste: int,
     rng: RandomState,
 ) -> Model:
-    """Adam steps on jittered rows. `offset` maps white noise to a row's usual offset.
+    """Adam steps on jittered rows. `noise_shape` maps white noise to a row's usual offset.
 
     With `haste`, the steps are that many times fewer and longer.
     """
@@ -94,7 +94,7 @@ def descend(
 
     def current() -> Model:
         return start.sharpened(np.exp(log_sharpening.value).item())._replace(
-            W=np.clip(start.W + move.value @ offset, low, high),
+            W=np.clip(start.W + move.value @ noise_shape, low, high),
             A=np.exp(log_gain.value) * start.A @ (np.eye(rank) + mix.value),
             reaches=np.exp(log_reach.value),
         )
@@ -104,11 +104,12 @@ def descend(
     for count in range(1, n_steps + 1):
         # Evenly spaced rungs draw each row in proportion to its mass, with little left to luck.
         batch = np.searchsorted(ladder[:-1], (rng.rand() + np.arange(BATCH_SIZE)) / BATCH_SIZE)
-        model, noisy = current(), rows[batch] + jitter * rng.randn(BATCH_SIZE, rank) @ offset
+        model = current()
+        noisy = rows[batch] + jitter * rng.randn(BATCH_SIZE, rank) @ noise_shape
         by_W, by_A, by_reaches, by_sharpness = gradients(model, noisy, Y[batch], stretch[batch])
         pace = haste * min(1, 2 * (1 - count / n_steps))  # slows to 0 over the second half
         for change, gradient in (
-            (move, by_W @ offset.T),  # straight through the clipping, whose kink amplifies rounding
+            (move, by_W @ noise_shape.T),  # ignores the clipping, whose kink amplifies rounding
             (log_gain, (by_A * model.A).sum(axis=1, keepdims=True)),
             (mix, (np.exp(log_gain.value) * start.A).T @ by_A),
             (log_reach, by_reaches),

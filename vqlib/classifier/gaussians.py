@@ -62,6 +62,7 @@ def choose_basis(Z: Array, Y: Array, U: Array) -> Basis:
     within = (scatter + PRIOR_LABELS * variances) / (n + PRIOR_LABELS)
     within = (1 - POOLING) * within + POOLING * variances.mean()
     separation = between / within + LEAST_SEPARATION + PRIOR_LABELS / n
+    # One feature alone is a rough guide, so its squared distances count by the root of that.
     scale = np.sqrt(np.sqrt(separation) / within)
     scale /= np.sqrt(np.mean(within * scale**2))
     if Z.shape[1] <= MAX_RANK:

@@ -52,6 +52,7 @@ def influences(rows: Array, specimens: Array) -> Array:
     edges = np.zeros((n, n))
     np.put_along_axis(edges, neighbors, np.exp(-FALLOFF * near / near.max(axis=1)[:, None]), axis=1)
     edges = (edges + edges.T) * np.where(edges * edges.T > 0, 1, ONE_SIDED)
+    # Solving this system adds up all walks from a label, each faded by PERSISTENCE at every step.
     laplacian = np.diag(edges.sum(axis=1)) - PERSISTENCE * edges
     arrived = np.maximum(solve(laplacian, np.eye(n, len(firsts)), assume_a="pos"), 0)
     arrived /= arrived.sum(axis=0)  # a label in a dense spot counts no more than another

@@ -88,7 +88,7 @@ class Ordinary(NamedTuple):
 
 def fit_ordinary(X: Array, is_category: Array, rng: RandomState) -> Ordinary:
     """X has one row for each specimen, in random order."""
-    warp = fit_warp(X, is_category, LINEAR_RANGE)
+    warp = fit_warp(X, is_category, np.arange(len(X)), LINEAR_RANGE)
     X, Z = np.where(warp.varies, X, np.nan), warp.with_gaps(X)
     filled = fill_at_random(Z, warp)
     # Gaps shorten a distance, and the scale must suit complete rows too.

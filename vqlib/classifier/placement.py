@@ -25,7 +25,7 @@ def quotas(totals: Array, most: Array, size: int) -> Array:
 def place(
     rows: Array, masses: Array, specimens: Array, gaussians: Gaussians, size: int, rng: RandomState
 ) -> tuple[Model, Array, Array]:
-    """At most `size` prototypes; each row's stretch (below); and the shape of a row's offset."""
+    """At most `size` prototypes; each row's stretch (below); and `descend`'s noise_shape."""
     V, totals = rows @ gaussians.A, masses.sum(axis=0)
     n_specimens = np.array([len(np.unique(specimens[mass > 0])) for mass in masses.T])
     quota = quotas(totals, n_specimens, size)

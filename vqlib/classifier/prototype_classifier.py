@@ -17,14 +17,15 @@ from vqlib.classifier.columns import (
     owners,
     read_columns,
 )
-from vqlib.classifier.geometry import squared_distances
+from vqlib.classifier.gaps import mean_shares
 from vqlib.classifier.model import Model
 from vqlib.classifier.novelty import MAX_SPECIMENS, Clusters, Ordinary, fit_ordinary
 from vqlib.classifier.specimens import draw_sample
-from vqlib.classifier.training import Plan, train
-from vqlib.classifier.warp import N_DRAWS, Warp, doubts, fill
+from vqlib.classifier.stages import Plan
+from vqlib.classifier.training import train
+from vqlib.classifier.warp import Warp
 from vqlib.core import Array, votes
-from vqlib.core.blocks import blocks, map_blocks, one_blas_thread
+from vqlib.core.blocks import map_blocks, one_blas_thread
 from vqlib.core.limits import check_count
 from vqlib.models.base import Classifier, all_or_nothing
 from vqlib.models.few_labels import read_groups
@@ -34,6 +35,7 @@ from vqlib.models.validation import check_same_order
 
 MAX_PROTOTYPES = 1024
 N_DECIDING = 3  # features that `explain` names
+LEAST_PART = 0.2  # of the largest: a feature with less only comes along by chance
 
 
 @dataclass(eq=False, repr=False)
@@ -195,7 +197,8 @@ class PrototypeClassifier(Classifier):
             `n` lines for each row of X, under that row's index: the `prototype` (a row of
             `prototypes_`), its `label`, its `share` of the probability, its `distance`, and the
             `features`, three at most, that do most to put the row nearer to it than to the
-            strongest prototype of another class. A gap is never among them.
+            strongest prototype of another class. A gap is never among them, nor is a feature that
+            does less than a fifth as much as the first.
 
         Examples
         --------
@@ -227,7 +230,8 @@ class PrototypeClassifier(Classifier):
             parts = np.add.reduceat(model.advantages(Z, chosen, rivals), starts, axis=1)
             parts[np.isnan(values) | ~is_rival.any(axis=1, keepdims=True)] = 0
             best = np.argsort(-parts, axis=1, kind="stable")[:, :N_DECIDING]
-            best[np.take_along_axis(parts, best, axis=1) <= 0] = -1
+            least = LEAST_PART * parts.max(axis=1, keepdims=True, initial=0)
+            best[np.take_along_axis(parts, best, axis=1) <= least] = -1
             features[:, place] = [", ".join(names[k] for k in ks if k >= 0) for ks in best.tolist()]
         columns = {
             "prototype": top.ravel(),
@@ -258,17 +262,8 @@ class PrototypeClassifier(Classifier):
         return self._warp()(expand(values, self.categories_))
 
     def _shares(self, values: Array) -> Array:
-        """Each prototype's share of each row; for a row with gaps, the mean over its versions."""
-        warp, model = self._warp(), self._model()
-        with_gaps = warp.with_gaps(expand(values, self.categories_))
-        V, W = fill(with_gaps, warp) @ model.A, model.W @ model.A
-        shares = model.shares(squared_distances(V, W))
-        for rows, gaps, errors in doubts(with_gaps, warp):
-            for some in blocks(len(rows), N_DRAWS * max(W.shape)):
-                versions = V[rows[some], None] + errors @ model.A[gaps]
-                each = model.shares(squared_distances(versions.reshape(-1, V.shape[1]), W))
-                shares[rows[some]] = each.reshape(-1, N_DRAWS, len(W)).mean(axis=1)
-        return shares
+        warp = self._warp()
+        return mean_shares(warp.with_gaps(expand(values, self.categories_)), warp, self._model())
 
     def _probabilities(self, values: Array) -> Array:
         parts = self._by_block(lambda block: self._shares(block) @ self.prototype_labels_, values)

@@ -13,7 +13,9 @@ from vqlib.core import Array
 IGNORED = 1e200  # a warp so wide that all values, future ones too, come out as 0
 ROUNDING = 1e-13  # of a value: a smaller deviation is a rounding error, not a measurement
 SINGLE_ROUNDING = 5e-7  # the same for numbers that were once float32: about four of its steps
-MANY_ROWS = 20  # among this many, a column in which one row differs is as good as constant
+RARE = 0.05  # of the specimens: if no more differ from the rest, or have a value, they may be few
+FEW_DIFFERING = 2  # specimens: so few often share a class by chance
+FEW_FILLED = 20  # specimens: the rest of such a column would be our own random filling
 RIDGE = 0.1  # added to a feature's noise when it predicts another: none is measured exactly
 FILL_ROUNDS = 4  # the covariance needs the gaps filled, and the filling needs the covariance
 FEW_GAPS = 5  # in a column: so few filled values make no pattern that could be learned
@@ -45,19 +47,19 @@ class Warp(NamedTuple):
         return self.center + self.width * np.sinh(self.mean + Z * self.spread)
 
 
-def fit_warp(X: Array, is_category: Array, linear_range: float) -> Warp:
+def fit_warp(X: Array, is_category: Array, specimens: Array, linear_range: float) -> Warp:
     """The warp is nearly linear within `linear_range` typical deviations of the median."""
     center = pd.DataFrame(X).median().fillna(0).to_numpy()
     width, mean, spread = np.full(len(center), IGNORED), np.zeros(len(center)), np.ones(len(center))
     # One typical deviation, which for a column of 0 and 1 is the step between them.
     step = np.arcsinh(1 / linear_range)
     for k, column in enumerate(X.T):
-        seen = column[~np.isnan(column)]
-        offsets = seen - center[k]
-        # Only rows that differ count, or zeros would hide the scale of a sparse feature.
-        deviations = abs(offsets[abs(offsets) > _rounding(seen, center[k])])
-        if len(deviations) > (1 if len(offsets) >= MANY_ROWS else 0):
-            width[k] = linear_range * np.median(deviations)
+        is_seen = ~np.isnan(column)
+        offsets = column[is_seen] - center[k]
+        differs = abs(offsets) > _rounding(column[is_seen], center[k])
+        if _says_something(specimens, specimens[is_seen], specimens[is_seen][differs]):
+            # Only rows that differ count, or zeros would hide the scale of a sparse feature.
+            width[k] = linear_range * np.median(abs(offsets[differs]))
             warped = np.arcsinh(offsets / width[k])
             mean[k] = warped.mean()
             # Standardizing would blow up a rare value, so a step is worth 2 units at most. Two
@@ -66,6 +68,13 @@ def fit_warp(X: Array, is_category: Array, linear_range: float) -> Warp:
 
     no_loadings = np.zeros((len(center), 1))
     return _with_covariance(Warp(center, width, mean, spread, no_loadings, np.zeros_like(mean)), X)
+
+
+def _says_something(everyone: Array, filled: Array, differing: Array) -> bool:
+    """Whether a column is neither nearly blank nor nearly constant. Each array lists specimens."""
+    n, n_filled, n_differing = (len(pd.unique(some)) for some in (everyone, filled, differing))
+    is_blank = n_filled <= min(FEW_FILLED, RARE * n)
+    return not is_blank and n_differing > min(FEW_DIFFERING, RARE * n_filled)
 
 
 def _rounding(values: Array, center: float) -> float:
@@ -112,10 +121,14 @@ def fill_at_random(Z: Array, warp: Warp) -> Array:
     Expected values would huddle together. If one class has most of the gaps, it would be known
     by that huddle, which the versions of a new row with gaps do not show.
     """
-    filled, is_gappy = fill(Z, warp), np.isnan(Z).sum(axis=0) > FEW_GAPS
+    filled, is_gappy = fill(Z, warp), has_many_gaps(Z)
     for rows, gaps, errors in doubts(Z, warp):
         filled[np.ix_(rows, gaps)] += errors[rows % N_DRAWS] * is_gappy[gaps]
     return filled
+
+
+def has_many_gaps(Z: Array) -> Array:
+    return np.isnan(Z).sum(axis=0) > FEW_GAPS
 
 
 def doubts(Z: Array, warp: Warp) -> Iterator[tuple[Array, Array, Array]]:

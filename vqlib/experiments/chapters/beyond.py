@@ -124,6 +124,9 @@ def made_up(name: str, seed: int) -> tuple[Array, Array]:
             return X, (X[:, 0] > 0.5).astype(int)
         case "same sign":  # two features of ten matter, and only together
             return noise[:, :10], (noise[:, 0] * noise[:, 1] > 0).astype(int)
+        case "gappy signs":  # the same with four features, and a fifth of their values missing
+            X, y = made_up("same sign", seed)
+            return np.where(rng.rand(n, 4) < 0.2, np.nan, X[:, :4]), y
         case "core and halo":  # one center, two spreads
             return noise * (1 + y[:, None]), y
         case "long tails":

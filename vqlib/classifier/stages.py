@@ -1,0 +1,131 @@
+"""Stages 2 to 5 on one set of labels: those of the whole table, or those that a fold keeps."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import RandomState
+
+from vqlib.classifier import graph
+from vqlib.classifier.descent import descend
+from vqlib.classifier.gaussians import (
+    Basis,
+    Gaussians,
+    choose_basis,
+    fit_gaussians,
+    maximize_expectation,
+    worth_of_a_guess,
+)
+from vqlib.classifier.geometry import TINY
+from vqlib.classifier.model import Model
+from vqlib.classifier.placement import place
+from vqlib.core import Array
+
+LEAST_CERTAINTY = 1e-3  # keeps a prototype among doubtful rows from having no weight at all
+
+
+class Task(NamedTuple):
+    """What the stages work on."""
+
+    Z: Array  # the labeled rows, warped
+    Y: Array  # what each counts for in each class
+    U: Array  # the unlabeled rows that get a guess
+    specimens: Array  # of Z's rows
+    influence: Array | None  # on the graph, of each row of Z on each row of Z and then of U
+    shrinkage: float
+
+    def keeping(self, kept: Array) -> "Task":
+        """With only some of the labeled rows."""
+        influence = None if self.influence is None else self.influence[:, kept]
+        return Task(
+            self.Z[kept], self.Y[kept], self.U, self.specimens[kept], influence, self.shrinkage
+        )
+
+
+class Start(NamedTuple):
+    """A task, and what stage 2 makes of it."""
+
+    task: Task
+    basis: Basis
+    gaussians: Gaussians
+
+
+class Fold(NamedTuple):
+    start: Start  # from the other labels
+    held: Array  # which labeled rows it leaves out
+
+
+class Plan(NamedTuple):
+    """What is the same for the folds and for the final fit."""
+
+    size: int
+    without: Collection[str]
+    seed: int
+    trust: float = 0.0  # the graph's share in a guess
+    graph_worth: float = 0.0  # what the graph adds to the worth of a guess, in labels
+
+
+def begin(task: Task, plan: Plan) -> Start:
+    """Stage 2."""
+    basis, balance = choose_basis(task.Z, task.Y, task.U), "balance" not in plan.without
+    gaussians = maximize_expectation(task.Z, task.Y, task.U, basis, task.shrinkage, balance)
+    return Start(task, basis, gaussians)
+
+
+def begin_folds(task: Task, held_out: list[Array], plan: Plan) -> list[Fold]:
+    return [Fold(begin(task.keeping(~held), plan), held) for held in held_out]
+
+
+def weigh_graph(task: Task, folds: list[Fold], plan: Plan) -> Plan:
+    """Stage 3: let the graph and the Gaussians compete for the held-out labels."""
+    if task.influence is None or not folds:
+        return plan
+    by_graph, by_gaussians, truth = [], [], []
+    for start, held in folds:
+        by_graph.append(graph.spread(task.influence[np.ix_(held, ~held)], start.task.Y))
+        by_gaussians.append(start.gaussians.guess(task.Z[held], start.task.Y.sum()))
+        truth.append(task.Y[held])
+    guesses = graph.spread(task.influence[len(task.Z) :], task.Y)
+    trust, worth = graph.verdict(
+        np.vstack(by_graph), np.vstack(by_gaussians), np.vstack(truth), guesses
+    )
+    return plan._replace(trust=trust, graph_worth=worth)
+
+
+def certainty(guesses: Array) -> Array:
+    """For each guess, from near 0 if all classes are as likely to 1 if one is certain.
+
+    Where the classes are no Gaussians, guesses of even odds would only blur what the labels show.
+    """
+    even = 1 / guesses.shape[1]
+    return np.maximum((guesses.max(axis=1) - even) / (1 - even + TINY), LEAST_CERTAINTY)
+
+
+def place_and_descend(start: Start, plan: Plan, haste: int = 1) -> Model:
+    """Stages 4 and 5, on the labels and the guesses."""
+    task, rng = start.task, RandomState(plan.seed)
+    guesses = start.gaussians.guess(task.U, task.Y.sum())
+    if task.influence is not None:
+        by_graph = graph.spread(task.influence[-len(task.U) :], task.Y)
+        guesses = (1 - plan.trust) * guesses + plan.trust * by_graph
+    worth = np.full((len(guesses), 1), max(worth_of_a_guess(task.Y, task.U), plan.graph_worth))
+    if "certainty" not in plan.without:
+        worth *= certainty(guesses)[:, None]
+    rows = np.vstack([task.Z, task.U])
+    specimens = np.r_[task.specimens, task.specimens.max() + 1 + np.arange(len(task.U))]
+
+    # A guessed row places prototypes of its likeliest class only. All else sees its doubt.
+    likeliest = np.eye(guesses.shape[1])[guesses.round(9).argmax(axis=1)]
+    masses = np.vstack([task.Y, worth * likeliest])
+    gaussians = fit_gaussians(rows, masses, start.basis, task.shrinkage)
+    if "metric" in plan.without:
+        gaussians = gaussians._replace(A=np.eye(rows.shape[1]), inverse=np.eye(rows.shape[1]))
+    model, stretch, noise_shape = place(rows, masses, specimens, gaussians, plan.size, rng)
+    soft = np.vstack([task.Y, worth * guesses])
+    to_soft = soft.sum(axis=0) / np.maximum(masses.sum(axis=0), TINY)
+    model = model._replace(weights=model.weights * (model.labels @ to_soft))
+    if "descent" in plan.without:
+        return model
+    if "leave_one_out" in plan.without:
+        stretch = np.ones_like(stretch)
+    return descend(model, rows, soft, stretch, noise_shape, plan.without, haste, rng)
