@@ -130,12 +130,14 @@ def test_a_row_as_a_series_is_refused_with_the_remedy(model):
 def test_a_column_needs_more_than_a_few_specimens_to_get_weight():
     specimens = np.repeat(np.arange(len(X)), 3)
     columns = {
+        "two are old": np.where(specimens < 2, "old", "new"),
         "two differ": np.where(specimens < 2, 20.1, 20),
         "five filled": np.where(specimens % 40 == 0, specimens, np.nan),
         "three differ": specimens < 3,
+        "pairs": pd.Categorical(specimens // 2),
     }
     model = fit(X.iloc[specimens].assign(**columns), y.iloc[specimens], groups=specimens)
-    assert (model.relevances_[-3:] > 0).tolist() == [False, False, True]
+    assert (model.relevances_[-5:] > 0).tolist() == [False, False, False, True, True]
 
 
 def test_nearly_constant_columns_get_no_weight():

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import validate_data
 
+from vqlib.classifier.warp import is_nearly_constant
 from vqlib.core import Array
 from vqlib.core.blocks import blocks
 from vqlib.models.validation import (
@@ -49,7 +50,10 @@ def keep_shared_categories(model: Any, values: Array, rows: Array, specimens: Ar
     values = values.copy() if model.categories_ else values
     for k, names in model.categories_.items():
         n_specimens = pd.Series(specimens).groupby(values[rows, k]).nunique()
-        shared = n_specimens[n_specimens > 1].nlargest(MAX_CATEGORIES).index.sort_values()
+        counts = n_specimens[n_specimens > 1].nlargest(MAX_CATEGORIES)
+        if is_nearly_constant(counts.iloc[1:].sum(), counts.sum()):
+            counts = counts.iloc[:1]
+        shared = counts.index.sort_values()
         model.categories_[k] = [names[int(position)] for position in shared]
         new_positions = shared.get_indexer(values[:, k])
         values[:, k] = np.where(new_positions < 0, np.nan, new_positions)

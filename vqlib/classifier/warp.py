@@ -13,9 +13,9 @@ from vqlib.core import Array
 IGNORED = 1e200  # a warp so wide that all values, future ones too, come out as 0
 ROUNDING = 1e-13  # of a value: a smaller deviation is a rounding error, not a measurement
 SINGLE_ROUNDING = 5e-7  # the same for numbers that were once float32: about four of its steps
-RARE = 0.05  # of the specimens: if no more differ from the rest, or have a value, they may be few
 FEW_DIFFERING = 2  # specimens: so few often share a class by chance
 FEW_FILLED = 20  # specimens: the rest of such a column would be our own random filling
+RARE = 0.05  # of all specimens, the most that can count as few: in a small table, each matters
 RIDGE = 0.1  # added to a feature's noise when it predicts another: none is measured exactly
 FILL_ROUNDS = 4  # the covariance needs the gaps filled, and the filling needs the covariance
 FEW_GAPS = 5  # in a column: so few filled values make no pattern that could be learned
@@ -52,12 +52,15 @@ def fit_warp(X: Array, is_category: Array, specimens: Array, linear_range: float
     center = pd.DataFrame(X).median().fillna(0).to_numpy()
     width, mean, spread = np.full(len(center), IGNORED), np.zeros(len(center)), np.ones(len(center))
     # One typical deviation, which for a column of 0 and 1 is the step between them.
-    step = np.arcsinh(1 / linear_range)
+    step, n_specimens = np.arcsinh(1 / linear_range), _count(specimens)
     for k, column in enumerate(X.T):
         is_seen = ~np.isnan(column)
         offsets = column[is_seen] - center[k]
         differs = abs(offsets) > _rounding(column[is_seen], center[k])
-        if _says_something(specimens, specimens[is_seen], specimens[is_seen][differs]):
+        n_filled, n_differing = _count(specimens[is_seen]), _count(specimens[is_seen][differs])
+        # A rare category is no constant column: `keep_shared_categories` has judged those whole.
+        varies = differs.any() if is_category[k] else not is_nearly_constant(n_differing, n_filled)
+        if varies and n_filled > min(FEW_FILLED, RARE * n_specimens):
             # Only rows that differ count, or zeros would hide the scale of a sparse feature.
             width[k] = linear_range * np.median(abs(offsets[differs]))
             warped = np.arcsinh(offsets / width[k])
@@ -70,11 +73,12 @@ def fit_warp(X: Array, is_category: Array, specimens: Array, linear_range: float
     return _with_covariance(Warp(center, width, mean, spread, no_loadings, np.zeros_like(mean)), X)
 
 
-def _says_something(everyone: Array, filled: Array, differing: Array) -> bool:
-    """Whether a column is neither nearly blank nor nearly constant. Each array lists specimens."""
-    n, n_filled, n_differing = (len(pd.unique(some)) for some in (everyone, filled, differing))
-    is_blank = n_filled <= min(FEW_FILLED, RARE * n)
-    return not is_blank and n_differing > min(FEW_DIFFERING, RARE * n_filled)
+def is_nearly_constant(n_differing: int, n_filled: int) -> bool:
+    return n_differing <= min(FEW_DIFFERING, RARE * n_filled)
+
+
+def _count(specimens: Array) -> int:
+    return int(np.count_nonzero(np.bincount(specimens)))
 
 
 def _rounding(values: Array, center: float) -> float:
