@@ -54,9 +54,10 @@ def choose_features(
     if group is not None:
         usable = table[[name for name in names if not reasons[name]]]
         once = np.flatnonzero(~exact_copies(usable, y))
-        for name in usable.columns.difference(keep):  # copies hide that a column numbers the rows
-            if _reason_to_set_aside(table[name].iloc[once], y.iloc[once]):
-                reasons[name] = IDENTIFIER
+        if len(once) < len(table):  # copies hide that a column numbers the rows
+            for name in usable.columns.difference(keep):
+                if _reason_to_set_aside(table[name].iloc[once], y.iloc[once]):
+                    reasons[name] = IDENTIFIER
         known = [name for name in names if reasons[name] == IDENTIFIER]
         candidates = table.drop(columns=[*keep, *ignore, *earlier])
         found = find_marks(candidates, known, usable.select_dtypes("number"), y, once)

@@ -30,8 +30,9 @@ def find_twins(X: pd.DataFrame, y: pd.Series) -> Array | None:
             are_many = clumps.max() + 1 >= max(MIN_CLUMPS, 2 * y.nunique())
             if are_many and agreement(clumps, classes) >= MOSTLY:
                 return clumps
-    same = np.unique(_codes(X), axis=0, return_inverse=True)[1].ravel()
-    is_copied = np.isin(same, same[exact_copies(X, y)])
+    values = _codes(X)
+    same = np.unique(values, axis=0, return_inverse=True)[1].ravel()
+    is_copied = np.isin(same, same[copies(values, classes)])
     is_copied &= X.notna().any(axis=1).to_numpy()  # an empty row is a copy of nothing
     return as_groups(pd.Series(same).where(is_copied)) if is_copied.any() else None
 

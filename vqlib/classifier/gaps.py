@@ -17,9 +17,9 @@ from vqlib.core.blocks import blocks
 
 def mean_shares(Z: Array, warp: Warp, model: Model) -> Array:
     """Each prototype's share of each row; for a row with gaps, the mean over its versions."""
-    filled = fill(Z, warp)
-    shares = model.shares(model.distances(filled))
-    for rows, _, _, each in _versions(Z, filled, warp, model):
+    V = fill(Z, warp) @ model.A
+    shares = model.shares(squared_distances(V, model.W @ model.A))
+    for rows, _, _, each in _versions(Z, V, warp, model):
         shares[rows] = each.mean(axis=1)
     # Versions come from one Gaussian, which real rows are not. With nothing seen, we know better.
     shares[np.isnan(Z[:, warp.varies]).all(axis=1)] = votes.shares(model.weights)
@@ -32,7 +32,7 @@ def fill_to_suit(Z: Array, Y: Array, warp: Warp, model: Model, rng: RandomState)
     That is Bayes's rule: the label, too, is evidence of what the missing values were.
     """
     filled, chosen = fill(Z, warp), np.zeros_like(Z)
-    for rows, gaps, errors, each in _versions(Z, filled, warp, model):
+    for rows, gaps, errors, each in _versions(Z, filled @ model.A, warp, model):
         of_label = (each @ model.labels * Y[rows, None]).sum(axis=2)
         odds = (of_label + TINY).cumsum(axis=1)
         picks = (odds < rng.rand(len(rows), 1) * odds[:, -1:]).sum(axis=1)
@@ -40,9 +40,12 @@ def fill_to_suit(Z: Array, Y: Array, warp: Warp, model: Model, rng: RandomState)
     return filled + chosen
 
 
-def _versions(Z: Array, filled: Array, warp: Warp, model: Model) -> Iterator[tuple[Array, ...]]:
-    """Some rows, their gaps, the versions' offsets there, and shares[row, version, prototype]."""
-    V, W = filled @ model.A, model.W @ model.A
+def _versions(Z: Array, V: Array, warp: Warp, model: Model) -> Iterator[tuple[Array, ...]]:
+    """Some rows, their gaps, the versions' offsets there, and shares[row, version, prototype].
+
+    V holds the rows of Z, filled and in the metric's space.
+    """
+    W = model.W @ model.A
     for rows, gaps, errors in doubts(Z, warp):
         for some in blocks(len(rows), N_DRAWS * max(W.shape)):
             versions = V[rows[some], None] + errors @ model.A[gaps]
